@@ -2,28 +2,41 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
+import re
+import resource
+import subprocess
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import iclbound
 
 Work = Callable[[], object]
 
-# Processor time ignores other programs on the machine; it is wrong for threads and subprocesses.
-_CLOCK = time.process_time if os.environ.get("BENCHMARK_CLOCK") == "cpu" else time.perf_counter
+
+def _processor_time() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+# Processor time ignores other programs on the machine; it is wrong for threads.
+_CLOCK = _processor_time if os.environ.get("BENCHMARK_CLOCK") == "cpu" else time.perf_counter
 
 
 @dataclass(frozen=True)
 class Row:
-    """One line of the speed table, in seconds."""
+    """One line of the speed table, in seconds, or in bytes if `memory` is set."""
 
     work: str
     against: str
     ours: float
     theirs: float
     target: float
+    memory: bool = False
 
     @property
     def ratio(self) -> float:
@@ -31,11 +44,12 @@ class Row:
 
     def __str__(self) -> str:
         verdict = "" if self.ratio >= self.target else " MISSED"
-        times = f"{duration(self.ours)} | {self.against} | {duration(self.theirs)}"
-        return f"| {self.work} | {times} | {self.ratio:.1f}x | {self.target:g}x{verdict} |"
+        show = megabytes if self.memory else duration
+        costs = f"{show(self.ours)} | {self.against} | {show(self.theirs)}"
+        return f"| {self.work} | {costs} | {self.ratio:.2f}x | {self.target:g}x{verdict} |"
 
 
-HEADER = "| work | time | against | its time | ratio | target |\n|---|--:|---|--:|--:|--:|"
+HEADER = "| work | cost | against | its cost | ratio | target |\n|---|--:|---|--:|--:|--:|"
 
 
 def duration(seconds: float) -> str:
@@ -43,6 +57,10 @@ def duration(seconds: float) -> str:
         if seconds >= scale:
             return f"{seconds / scale:.3g} {unit}"
     return f"{seconds * 1e9:.3g} ns"
+
+
+def megabytes(size: float) -> str:
+    return f"{size / 1e6:.0f} MB"
 
 
 def _sample(work: Work, calls: int) -> float:
@@ -98,3 +116,49 @@ def two_threads(work: str, ours: Work) -> Row:
 
     two, one = best_times(on(2), on(1))
     return Row(f"{work}, two threads", "one thread", two, one, 1.7)
+
+
+def within(work: str, ours: Work, seconds: float, rounds: int = 3) -> Row:
+    """Time `ours` on one thread against a limit, where nothing else does its job."""
+    iclbound.set_threads(1)
+    return Row(work, "the limit", best_times(ours, rounds=rounds)[0], seconds, 1.0)
+
+
+def _peak_memory(work: Work) -> float:
+    """Return the bytes that `work` adds to the resident set at its peak. Needs Linux and glibc."""
+
+    def status(field: str) -> float:
+        found = re.findall(rf"{field}:\s*(\d+) kB", Path("/proc/self/status").read_text())
+        return 1024.0 * int(found[0])
+
+    # Pages that the allocator kept from earlier work would hide the growth.
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")
+    before = status("VmRSS")
+    work()
+    return status("VmHWM") - before
+
+
+def tenfold(work: str, usual: Work, larger: Work, growth: float = 10.0) -> Iterator[Row]:
+    """Compare time and memory at ten times the size with `growth` times those at the usual size.
+
+    The larger input outgrows a cache, so it is allowed to be 1 / 0.6 of that.
+    """
+    iclbound.set_threads(1)
+    against = f"{growth:g} times the usual size's"
+    small, large = best_times(usual, larger, rounds=2)
+    yield Row(f"{work}, tenfold", against, large, growth * small, 0.6)
+    # Less than a megabyte is lost among the allocator's own pages.
+    small, large = (max(_peak_memory(each), 1e6) for each in (usual, larger))
+    yield Row(f"{work}, tenfold", against, large, 10 * small, 0.6, memory=True)
+
+
+def python(*arguments: object) -> Work:
+    """Return work that runs a new interpreter, as a rival script or a command does."""
+    line = [sys.executable, *map(str, arguments)]
+    return lambda: subprocess.check_output(line, stderr=subprocess.DEVNULL)
+
+
+def command(*arguments: object) -> Work:
+    """Return work that runs `iclbound` on the command line."""
+    return python("-m", "iclbound", *arguments)
