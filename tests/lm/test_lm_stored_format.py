@@ -28,4 +28,5 @@ def test_a_released_folder_gives_every_result_that_it_gave_then():
     del then["certificate"]["assumptions"]
     found = dict(leaves(now))
     for path, expected in leaves(then):
-        assert found[path] == pytest.approx(expected, rel=1e-9, abs=1e-14), path
+        near = pytest.approx(expected, rel=1e-9, abs=1e-14) if type(expected) is float else expected
+        assert found[path] == near, path
