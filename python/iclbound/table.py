@@ -61,6 +61,8 @@ class Table:
         What a certificate made from this source takes on trust, as sentences.
     measures
         The names, such as "correct", by which the source says what its results measure.
+    ignored
+        Candidates that the caller left out. They were tried, so they count towards the selection.
 
     Examples
     --------
@@ -77,6 +79,7 @@ class Table:
     notes: tuple[str, ...] = ()
     assumptions: tuple[str, ...] = ()
     measures: tuple[str, ...] = ()
+    ignored: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.cells.ndim != 2 or self.cells.shape[1] != len(self.names):
