@@ -124,3 +124,11 @@ def test_the_baseline_may_be_named_by_its_file(tmp_path):
     result = run("compare", new, old, "--values", "correct", "--baseline", old, "--json")
     certificate = json.loads(result.stdout)
     assert (certificate["baseline"], certificate["empirical"]) == ("old", -0.5)
+
+
+def test_a_baseline_file_is_not_mistaken_for_a_name_that_is_a_number(tmp_path):
+    files = tmp_path / "1.csv", tmp_path / "2.csv"
+    for file, cell in zip(files, "10", strict=True):
+        file.write_text(f"id,correct\nx,1\ny,{cell}\n")
+    result = run("compare", *files, "--values", "correct", "--baseline", files[1], "--json")
+    assert json.loads(result.stdout)["baseline"] == "2"

@@ -48,9 +48,10 @@ def command(
 
     def method(table: Table) -> Certificate:
         is_file = baseline not in table.names and baseline in files
+        by_file = is_file and len(files) == len(table.names)
         return compare_to_baseline(
             table,
-            files.index(baseline) if is_file and len(files) == len(table.names) else baseline,
+            table.names[files.index(baseline)] if by_file else baseline,
             values=values,
             delta=delta,
             tried=tried,
