@@ -1,0 +1,213 @@
+"""What a user could write in place of each certificate, with NumPy, SciPy and numba.
+
+Each checks its cells and gives every candidate's bound. None rounds safely, hashes the data or
+builds a record.
+"""
+
+from __future__ import annotations
+
+import json
+import math
+
+import numba
+import numpy as np
+from scipy import optimize, special, stats
+
+from iclbound.certificate import Candidate, Certificate
+from iclbound.certificates import SEQUENCE_BETS, mixture_bets
+
+
+def checked_errors(errors):
+    if not ((errors == 0) | (errors == 1)).all():
+        raise ValueError("a cell is not 0 or 1")
+    return errors
+
+
+def checked_losses(losses):
+    if not (losses.min() >= 0 and losses.max() <= 1):
+        raise ValueError("a cell is outside [0, 1]")
+    return losses
+
+
+def binomial(errors, delta=0.05, two_sided=False):
+    counts, n = checked_errors(errors).sum(axis=0), len(errors)
+    share = delta / counts.size / (1 + two_sided)
+    upper = special.betainccinv(counts + 1, n - counts, share)
+    return (special.betaincinv(counts, n - counts + 1, share), upper) if two_sided else upper
+
+
+def binomial_holdout(errors, delta=0.05):
+    upper, n = binomial(errors, delta / 2), len(errors)
+    order = np.random.default_rng(0).permutation(n)
+    winner = errors[order[: n // 5]].sum(axis=0).argmin()
+    count = errors[order[n // 5 :], winner].sum()
+    held_out = special.betainccinv(count + 1, n - n // 5 - count, delta / 2)
+    upper[winner] = min(upper[winner], held_out)
+    return upper
+
+
+@numba.njit(fastmath=True, error_model="numpy")
+def _peak_log_capital(mean, losses, bets):
+    capital, peak = 1.0, 0.0
+    for step in range(losses.size):
+        capital *= 1.0 + bets[step] * (mean - losses[step])
+        peak = max(peak, capital)
+        if not 1e-200 < capital < 1e200:
+            break
+    return math.log(peak)
+
+
+def betting(losses, delta=0.05):
+    """Waudby-Smith and Ramdas's bound, with a running product in numba and no logarithms."""
+    steps = np.arange(2, losses.size + 2)
+    variances = (0.25 + np.cumsum((losses - (0.5 + np.cumsum(losses)) / steps) ** 2)) / steps
+    before = np.concatenate(([0.25], variances[:-1]))
+    bets = np.minimum(np.sqrt(2 * math.log(1 / delta) / (losses.size * before)), 1.0)
+
+    def surplus(mean):
+        return _peak_log_capital(mean, losses, bets) + math.log(delta)
+
+    return 1.0 if surplus(1.0) <= 0 else optimize.brentq(surplus, 1e-12, 1.0, xtol=1e-14)
+
+
+def betting_table(table, delta=0.05, two_sided=False):
+    columns = checked_losses(table).T.copy()
+    share = delta / len(columns) / (1 + two_sided)
+    lower = [1 - betting(1 - column, share) for column in columns] if two_sided else None
+    return lower, [betting(column, share) for column in columns]
+
+
+def betting_holdout(table, delta=0.05):
+    (_, upper), n = betting_table(table, delta / 2), len(table)
+    order = np.random.default_rng(0).permutation(n)
+    winner = table[order[: n // 5]].sum(axis=0).argmin()
+    upper[winner] = min(upper[winner], betting(table[order[n // 5 :], winner], delta / 2))
+    return upper
+
+
+def grouped(frame, ids):
+    return betting_table(frame.groupby(ids, sort=False).mean().to_numpy())
+
+
+def against_baseline(table):
+    checked_losses(table)
+    return betting_table((table[:, 1:] - table[:, :1] + 1) / 2, two_sided=True)
+
+
+@numba.njit(fastmath=True, error_model="numpy")
+def _grid_root(log_wealth, bets, n, level, risk):
+    """Newton's method for the risk at which the mean wealth reaches exp(level)."""
+    for _ in range(50):
+        total = slope = 0.0
+        for k in range(bets.size):
+            term = math.exp(min(log_wealth[k] - n * math.log(1 - bets[k] * risk) - level, 600.0))
+            total += term
+            slope += term * bets[k] / (1 - bets[k] * risk)
+        last, risk = risk, min(risk - math.log(total / bets.size) * total / (n * slope), 1.0)
+        if abs(risk - last) < 1e-8:
+            break
+    return risk
+
+
+@numba.njit(fastmath=True, error_model="numpy")
+def _grid_roots(log_wealths, bets, n, levels):
+    risks = np.empty(len(log_wealths))
+    for row, logs in enumerate(log_wealths):
+        start = 1.0
+        for k in range(bets.size):
+            alone = logs[k] - levels[row] - math.log(bets.size)
+            start = min(start, -math.expm1(alone / n) / bets[k])
+        risks[row] = _grid_root(logs, bets, n, levels[row], start)
+    return risks
+
+
+def mixture(table, counted, delta=0.05):
+    """Takes the best of the Gibbs weights for each bet, and does not refine them."""
+    n, tried = table.shape
+    bets = np.array(mixture_bets(n, delta))
+    if counted:
+        logs = np.outer(checked_errors(table).sum(axis=0), np.log1p(-bets))
+    else:
+        checked_losses(table)
+        logs = np.stack([np.log1p(-bet * table).sum(axis=0) for bet in bets], axis=1)
+    each = _grid_roots(logs, bets, n, np.full(tried, math.log(tried / delta)))
+    weights = special.softmax(logs, axis=0).T
+    levels = special.xlogy(weights, weights * tried).sum(axis=1) - math.log(delta)
+    return _grid_roots(weights @ logs, bets, n, levels).min(), each
+
+
+@numba.njit(fastmath=True, error_model="numpy")
+def _path(losses, bets, level):
+    logs, path, risk = np.zeros(bets.size), np.empty(losses.size), 1.0
+    for step in range(losses.size):
+        for k in range(bets.size):
+            logs[k] += math.log(1 - bets[k] * losses[step])
+        path[step] = risk = _grid_root(logs, bets, step + 1, level, risk)
+    return path
+
+
+def sequence(table, counted, delta=0.05):
+    """Each candidate's last bound, and the path of the best."""
+    (n, tried), bets = table.shape, np.array(SEQUENCE_BETS)
+    level, best = math.log(tried / delta), 0
+    (checked_errors if counted else checked_losses)(table)
+    if tried > 1:
+        if counted:
+            logs = np.outer(table.sum(axis=0), np.log1p(-bets))
+        else:
+            logs = np.stack([np.log1p(-bet * table).sum(axis=0) for bet in bets], axis=1)
+        best = _grid_roots(logs, bets, n, np.full(tried, level)).argmin()
+    return _path(table[:, best].astype(float), bets, level)
+
+
+def stopping(stream, target, delta=0.05):
+    """Tests only the target after each result, and then finds the path."""
+    stakes = [(bet, 1 - bet * target) for bet in SEQUENCE_BETS]
+    wealth, seen = [1.0] * len(stakes), []
+    for loss in stream:
+        seen.append(loss)
+        wealth = [
+            w * (1 - bet * loss) / odds for w, (bet, odds) in zip(wealth, stakes, strict=True)
+        ]
+        if sum(wealth) * delta >= len(stakes):
+            break
+    return sequence(np.array(seen)[:, None], False)
+
+
+def posterior(risk, kl, n, delta=0.05):
+    budget = (kl + math.log((0.5 + math.sqrt(2 * n + 0.25)) / delta)) / n
+
+    def excess(p):
+        return risk * math.log(risk / p) + (1 - risk) * math.log((1 - risk) / (1 - p)) - budget
+
+    return optimize.brentq(excess, risk, 1 - 1e-15)
+
+
+def plan(target, risk, delta=0.05, power=0.8):
+    """Scans the sizes within a factor of two of the normal approximation."""
+    spread = -special.ndtri(delta) * math.sqrt(target * (1 - target))
+    spread += special.ndtri(power) * math.sqrt(risk * (1 - risk))
+    guess = (spread / (target - risk)) ** 2
+    n = np.arange(int(guess / 2) + 1, int(2 * guess) + 10)
+    most_errors = stats.binom.ppf(delta, n, target) - 1
+    return n[special.bdtr(most_errors, n, risk) < power].max() + 1
+
+
+def to_json(certificate):
+    def plain(value):
+        return value.tolist() if isinstance(value, np.ndarray) else vars(value)
+
+    return json.dumps(certificate, default=plain, indent=2)
+
+
+def from_json(text):
+    """Checks only the types and ranges of the bounds."""
+    record = json.loads(text)
+    del record["format"]
+    record["candidates"] = tuple(Candidate(**one) for one in record["candidates"])
+    for bound in [one.upper for one in record["candidates"]] + (record["path"] or []):
+        if type(bound) is not float or not 0 <= bound <= 1:
+            raise ValueError("a bound is not a number in [0, 1]")
+    if record["path"]:
+        record["path"] = np.array(record["path"])
+    return Certificate(**record)
