@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -49,6 +50,9 @@ def test_json_and_pickle_keep_everything():
         ({"two_sided": True}, "lacks lower"),
         ({"method": "binomial_holdout"}, "lacks a count"),
         ({"candidates": [{"name": "a"}]}, r"lacks the key candidates\[0\].empirical"),
+        ({"candidates": [vars(SAMPLE.candidates[0]) | {"bet": 1}]}, r"candidates\[0\].bet must"),
+        ({"path": [0.5, 10**400]}, r"path\[1\] must be a number"),
+        ({"holdout": vars(SAMPLE.holdout) | {"upper": -0.1}}, "negative risk"),
         ({"extra": 1}, "unknown key"),
     ],
 )
@@ -78,3 +82,18 @@ def test_any_value_is_refused_or_survives_a_round_trip(key, value):
     except ValueError:
         return
     assert Certificate.from_json(certificate.to_json()) == certificate
+
+
+@settings(derandomize=True, deadline=None, max_examples=30, database=None)
+@given(st.text() | st.just('},\n      {"'))
+def test_the_text_is_that_of_the_json_module(name):
+    candidates = (replace(SAMPLE.candidates[1], name=name), SAMPLE.candidates[0])
+    certificate = replace(SAMPLE, candidates=candidates, notes=(name,), reading={"id": name})
+    assert certificate.to_json() == json.dumps(certificate.to_dict(), indent=2)
+
+
+def test_a_whole_number_may_stand_for_a_float():
+    record = SAMPLE.to_dict()
+    record["candidates"][1] |= {"upper": 1, "lower_bet": 10**20}
+    candidate = Certificate.from_json(json.dumps(record)).candidates[1]
+    assert (repr(candidate.upper), repr(candidate.lower_bet)) == ("1.0", "1e+20")

@@ -105,6 +105,31 @@ def test_a_stream_is_read_only_until_the_bound_is_good_enough():
     assert certify_sequence(TABLE[:, 0], values="errors", stop_at=0.01).n == 300
 
 
+@pytest.mark.parametrize("options", [{"pick": "a"}, {"clusters": True}, {"values": "error"}])
+def test_a_bad_option_is_refused_before_the_stream_is_read(options):
+    stream = iter([0, 0])
+    with pytest.raises(ValueError, match="stop_at needs|must say what"):
+        certify_sequence(stream, **{"values": "errors", "stop_at": 0.1} | options)
+    assert len(list(stream)) == 2
+
+
+@pytest.mark.parametrize("values", ["errors", "scores"])
+def test_a_table_of_sequences_gives_each_its_own_bound(values):
+    table = TABLE[:, :5] if values == "errors" else np.random.default_rng(1).random((300, 5))
+    found = certify_sequence(table, values=values)
+    assert found.path[-1] == found.upper
+    losses = certified_losses(found, table).upper.T
+    for candidate, column in zip(found.candidates, losses, strict=True):
+        exact = reference.mixture([column], [1], found.bets, found.share)
+        assert exact <= candidate.upper <= exact * (1 + 1e-11)
+
+
+def test_a_path_does_not_depend_on_the_pieces_it_is_made_in(monkeypatch):
+    whole = certify_sequence(TABLE[:, 0], values="errors")
+    monkeypatch.setattr("iclbound.certificates.sequence._STEPS_AT_ONCE", 7)
+    assert certify_sequence(TABLE[:, 0], values="errors") == whole
+
+
 def test_pairing_beats_two_separate_bounds_and_keeps_its_sign():
     a = TABLE[:, 20]
     b = a | (np.arange(300) % 10 == 0)
@@ -123,6 +148,8 @@ def test_series_are_paired_by_their_index():
     expected = compare(a, b, values="errors")
     assert (expected.best, expected.baseline) == ("new", "old")
     assert compare(a, b.sort_values(), values="errors").upper == expected.upper
+    named = compare({"new": a}, {"old": b.sort_values()}, values="errors")
+    assert (named.lower, named.upper) == (expected.lower, expected.upper)
     with pytest.raises(ValueError, match="different examples"):
         compare(a, b.set_axis(range(1, 301)), values="errors")
 

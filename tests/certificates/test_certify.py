@@ -1,5 +1,6 @@
 """`certify` on cases with known answers, on every kind of input, and on bad input."""
 
+import itertools
 import math
 import pickle
 import tracemalloc
@@ -204,6 +205,8 @@ def test_a_log_states_its_direction_and_its_examples():
         ([], {}, "empty"),
         (np.zeros((3, 0)), {}, "empty"),
         (np.zeros((2, 2, 2)), {}, "shape"),
+        (np.broadcast_to(0, (1, 10**6 + 1)), {}, "limits are 1,000,000 candidates"),
+        (np.broadcast_to(0, (10**11 + 1,)), {}, "100,000,000,000 cells"),
         ([0], {"values": None}, "must say what a cell means"),
         ([0], {"values": "error"}, "not 'error'"),
         ([0], {"delta": 0}, "delta must be"),
@@ -230,6 +233,33 @@ def test_bad_input_is_refused_by_name(table, options, message):
 def test_a_wrong_type_is_refused(table, options):
     with pytest.raises(TypeError, match="number"):
         certify(table, values="errors", **options)
+
+
+def test_an_endless_iterator_is_refused(monkeypatch):
+    monkeypatch.setattr("iclbound.certificates.inputs.MAX_STREAMED", 1000)
+    assert certify(itertools.repeat(0, 1000), values="errors").n == 1000
+    for table, ids in [(itertools.repeat(0), None), ([0], itertools.count())]:
+        with pytest.raises(ValueError, match="up to 1,000 items"):
+            certify(table, values="errors", ids=ids)
+
+
+def test_more_candidates_than_examples_get_the_same_limits():
+    table = np.tril(np.ones((5, 9)))
+    found, counts = certify(table, values="errors", two_sided=True), table.sum(axis=0)
+    assert [c.upper for c in found.candidates] == list(
+        bounds.binomial_upper(counts, 5, found.share)
+    )
+    assert [c.lower for c in found.candidates] == list(
+        bounds.binomial_lower(counts, 5, found.share)
+    )
+
+
+def test_a_list_of_paths_is_reread_with_its_ids(tmp_path):
+    paths = [tmp_path / "a.csv", tmp_path / "b.csv"]
+    for path in paths:
+        path.write_text(f"{path.stem},group\n1,0\n0,0\n0,1\n0,1\n")
+    certificate = certify(paths, values="errors", ids="group")
+    assert certified_losses(certificate, paths).upper.tolist() == [[0.5, 0.5], [0, 0]]
 
 
 CELL = st.sampled_from([0, 1, 0.5, True]) | st.floats(0, 1) | st.floats() | st.none()

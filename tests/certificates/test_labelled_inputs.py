@@ -50,6 +50,7 @@ def test_a_series_of_ids_follows_its_index():
 
 def test_an_id_is_the_same_as_a_number_and_as_text():
     assert certify([0, 0], values="errors", ids=[7, "7"]).n == 1
+    assert certify([0] * 4, values="errors", ids=[np.int64(7), "7", 7.0, np.str_(7)]).n == 1
 
 
 @pytest.mark.parametrize(
@@ -69,7 +70,7 @@ def test_what_would_be_misread_is_refused(table, message):
 def test_keys_do_not_pass_for_ids_or_results():
     with pytest.raises(TypeError, match="a dict does not"):
         certify([0, 0], values="errors", ids={0: "x", 1: "x"})
-    for stream in ({0: 1, 1: 1}, REPEATED):
+    for stream in ({0: 1, 1: 1}, REPEATED, xr.DataArray(REPEATED)):
         with pytest.raises(ValueError, match="stop_at needs"):
             certify_sequence(stream, values="errors", stop_at=0.5)
 

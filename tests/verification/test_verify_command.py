@@ -63,6 +63,7 @@ def test_names_never_reach_coq_and_files_are_reread_with_their_options(tmp_path)
     path.write_text(run("certify", *files, *options, "--json").stdout)
     result = run("verify", path, "--data", *files, "--keep", tmp_path / "proof.v")
     assert result.exit_code == 0 and name in result.stdout
+    assert "--id key --ignore cost_a --ignore cost_b" in result.stdout
     assert "hostile" not in (tmp_path / "proof.v").read_text()
     assert run("verify", path).exit_code == 2
 

@@ -147,6 +147,23 @@ def test_counts_are_checked_without_data(attempt):
     assert "one 0 or 1" in attempt("binomial", {"rows": 120}, with_data=False).failure
 
 
+def test_means_by_id_do_not_pass_for_counts():
+    """Each id's rows happen to agree, which does not make its mean a 0 or a 1 by design."""
+    errors = np.array(IDS) < 4
+    grouped = certificates.certify(errors, values="errors", ids=IDS)
+    counted = certificates.certify(errors[::3], values="errors")
+    forged = replace(counted, data_sha256=grouped.data_sha256)
+    assert "size differs" in verify(forged, errors, ids=IDS).failure
+
+
+def test_a_lower_bound_cannot_rest_on_missing_results(tmp_path):
+    path = tmp_path / "results.csv"
+    path.write_text("id,new,old\nx,0,\ny,0,0\n")
+    filled = certificates.compare_to_baseline({"new": [0, 0], "old": [1, 0]}, 1, values="errors")
+    forged = replace(filled, reading={"missing": "fail"})
+    assert "not for a lower bound" in verify(forged, path).failure
+
+
 def test_other_data_fail_and_missing_data_are_asked_for():
     certificate, _ = CASES["sequence"]
     assert "not the data" in verify(certificate, ERRORS[::-1]).failure

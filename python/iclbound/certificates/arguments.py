@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import math
 import numbers
-from fractions import Fraction
 
 MAX_COUNT = 10**15
+MAX_CANDIDATES = 10**6
+MAX_CELLS = 10**11
+MAX_STREAMED = 10**8
 
 
 def number(name: str, value: object) -> float:
     """Return `value` as a float, or raise TypeError."""
-    if isinstance(value, bool) or not isinstance(value, float | numbers.Real):
+    if isinstance(value, bool) or not isinstance(value, (float, int, numbers.Real)):
         raise TypeError(f"{name} must be a number, not {type(value).__name__}")
     try:
         return float(value)
@@ -48,13 +50,21 @@ def candidates_tried(tried: object, in_table: int) -> int:
     return result
 
 
+def check_size(rows: int, columns: int) -> None:
+    """Refuse a table past the limits."""
+    if columns > MAX_CANDIDATES or rows * columns > MAX_CELLS:
+        raise ValueError(
+            f"the table has {rows:,} rows (examples) and {columns:,} columns (candidates); the "
+            f"limits are {MAX_CANDIDATES:,} candidates and {MAX_CELLS:,} cells"
+        )
+
+
 def share_of(delta: float, parts: int) -> float:
     """Return the largest float that is at most delta / parts."""
-    if parts == 1:
-        return delta
-    exact = Fraction(delta) / parts
-    share = float(exact)
-    if share > exact:
+    top, bottom = delta.as_integer_ratio()
+    share = top / (bottom * parts)
+    rounded_top, rounded_bottom = share.as_integer_ratio()
+    if rounded_top * bottom * parts > top * rounded_bottom:
         share = math.nextafter(share, 0)
     if share == 0:
         raise ValueError(f"delta is {delta}, too small to divide into {parts} parts")

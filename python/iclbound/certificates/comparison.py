@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from iclbound._core import certificates as core
-from iclbound.certificate import Certificate
+from iclbound.certificate import Candidate, Certificate
 from iclbound.certificates import arguments
 from iclbound.certificates.inputs import Ids, TableLike, aligned_ids, as_table, is_path
 from iclbound.certificates.results import Floats, Results, load
@@ -113,11 +113,14 @@ def _compare(
 
     above, below = differences(results, baseline, True), differences(results, baseline, False)
     candidates = tuple(
-        replace(
-            halved,
-            empirical=2 * halved.empirical - 1,
-            upper=core.difference(halved.upper, True),
-            lower=core.difference(halved.lower or 0.0, False),
+        Candidate(
+            halved.name,
+            2 * halved.empirical - 1,
+            None,
+            core.difference(halved.upper, True),
+            core.difference(halved.lower or 0.0, False),
+            halved.bet,
+            halved.lower_bet,
         )
         for halved in by_betting(names, above, share, below, share)
     )
@@ -151,7 +154,10 @@ def differences(results: Results, baseline: int, upward: bool) -> Iterator[Float
     for block in results.losses(upward=upward):
         others = np.arange(start, start + len(block)) != baseline
         start += len(block)
-        yield core.paired_losses(block if others.all() else block[others], subtracted, upward)
+        losses = block if others.all() else block[others]
+        halved = np.empty(losses.shape)
+        core.paired_losses(losses, subtracted, upward, halved)
+        yield halved
 
 
 def paired(a: TableLike, b: TableLike, ids: Ids) -> Table | list[TableLike]:
@@ -189,6 +195,8 @@ def paired(a: TableLike, b: TableLike, ids: Ids) -> Table | list[TableLike]:
 
 def _row_labels(source: TableLike, table: Table) -> tuple[str, ...] | None:
     """Return a table's ids, or else the index that pandas would align it by."""
+    if isinstance(source, Mapping):
+        [source] = source.values()
     if table.ids is None and hasattr(source, "iloc"):
         return tuple(map(str, source.index))
     return table.ids

@@ -10,7 +10,7 @@ import numpy as np
 
 from iclbound.certificate import Certificate, MismatchError
 from iclbound.certificates.comparison import differences, paired
-from iclbound.certificates.inputs import Ids, TableLike, aligned_ids, as_table, is_path
+from iclbound.certificates.inputs import Ids, TableLike, aligned_ids, are_paths, as_table
 from iclbound.certificates.results import Floats, Indexes, load
 from iclbound.certificates.selection import split_examples
 
@@ -72,7 +72,9 @@ def certified_losses(
     # The name of a column of ids is among the recorded options.
     ids = None if isinstance(ids, str) else ids
     table: TableLike
-    if data and all(map(is_path, data)):
+    if len(data) == 1 and are_paths(data[0]):
+        table = as_table(data[0], options)
+    elif are_paths(data):
         table = as_table(data, options)
     elif len(data) == 1:
         table = as_table(data[0], options if hasattr(data[0], "columns") else {})
@@ -81,10 +83,13 @@ def certified_losses(
     else:
         raise ValueError("give one table, two candidates' results, or paths")
     results = load(table, certificate.values, ids, certificate.clusters)
-    if results.data_sha256 != certificate.data_sha256 or results.n != certificate.n:
+    recorded = certificate.data_sha256, certificate.n, certificate.rows or certificate.n
+    if (results.data_sha256, results.n, len(results.cells)) != recorded:
         raise MismatchError(
             "these are not the data that were certified: their hash or size differs"
         )
+    if certificate.two_sided:
+        results.refuse_filled_failures("a lower bound", MismatchError)
 
     names = list(results.names)
     sides: list[Iterable[Floats]]

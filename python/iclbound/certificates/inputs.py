@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from iclbound._measures import is_measure
+from iclbound.certificates.arguments import MAX_STREAMED, check_size
 from iclbound.table import Table
 
 #: A vector, a matrix, a mapping from names to vectors, a data frame, a `Table`, a path or paths.
@@ -22,11 +24,15 @@ def is_path(source: object) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
+def are_paths(source: object) -> bool:
+    return isinstance(source, list | tuple) and len(source) > 0 and all(map(is_path, source))
+
+
 def as_table(source: TableLike, options: Mapping[str, Any]) -> Table:
     """Return `source` as a table, without copying an array. `options` are `read_table`'s."""
     if isinstance(source, np.ndarray) and not options:
         return _from_array(source)
-    several = isinstance(source, list | tuple) and source and all(map(is_path, source))
+    several = are_paths(source)
     if hasattr(source, "coords") and getattr(source, "ndim", 0) in (1, 2) and source.indexes:
         source = source.to_pandas()  # An xarray's coordinates name its examples and candidates.
     if not isinstance(source, Table) and hasattr(source, "to_frame"):
@@ -107,13 +113,25 @@ def _from_array(source: Any) -> Table:
             f"for each candidate, but its shape is {cells.shape}"
         )
     cells = cells[:, None] if cells.ndim == 1 else cells
+    check_size(*cells.shape)
     return Table(tuple(map(str, range(cells.shape[1]))), cells)
+
+
+def listed(items: Iterable[Any]) -> list[Any]:
+    """Return `items` as a list, refusing an endless iterator before it fills the memory."""
+    found = list(islice(items, MAX_STREAMED + 1))
+    if len(found) > MAX_STREAMED:
+        raise ValueError(
+            f"an iterator may give up to {MAX_STREAMED:,} items: only certify_sequence, with "
+            "stop_at, reads an endless one"
+        )
+    return found
 
 
 def _numbers(source: Any) -> NDArray[Any]:
     """Return an array of booleans, integers or floats. A missing result becomes NaN."""
     if isinstance(source, Iterator):
-        source = list(source)
+        source = listed(source)
     if isinstance(source, list | tuple) and source:
         if hasattr(source[0], "iloc"):
             raise ValueError(

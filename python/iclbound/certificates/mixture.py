@@ -37,8 +37,8 @@ def certify_mixture(
     Raises
     ------
     ValueError
-        Where `certify` does; if `prior` has a negative weight, no positive one or the wrong length;
-        or if `tried` exceeds the number of columns.
+        Where `certify` does; if `prior` has a weight outside [0, 1e100], no positive one or the
+        wrong length; or if `tried` exceeds the number of columns.
 
     Examples
     --------
@@ -56,13 +56,9 @@ def certify_mixture(
     masses = np.ones(tried) if prior is None else _prior(prior, results)
     bets = mixture_bets(results.n, delta)
 
-    means, wealth = [], []
-    for block in results.losses():
-        means += block.mean(axis=1).tolist()
-        wealth += core.log_wealth(block, bets)
-    upper, kl, weights, uppers = core.best_mixture(wealth, masses.tolist(), bets, results.n, delta)
-    errors = [None] * tried if results.errors is None else results.errors.tolist()
-    empirical = min(1.0, math.fsum(w * mean for w, mean in zip(weights, means, strict=True)))
+    means, log_wealth = results.log_wealth(bets)
+    upper, kl, weights, uppers = core.best_mixture(log_wealth, masses, bets, results.n, delta)
+    empirical = min(1.0, float((weights * means).sum()))
     assumptions = [
         fixed_in_advance(tried),
         "The bound is on the risk of drawing a candidate by its weight afresh for each query.",
@@ -76,10 +72,10 @@ def certify_mixture(
         tried=tried,
         method="mixture",
         theorem="betting_mixture_valid",
-        candidates=tuple(map(Candidate, results.names, means, errors, uppers)),
+        candidates=tuple(results.candidates(means, uppers)),
         share=delta,
         bets=bets,
-        weights=np.array(weights),
+        weights=weights,
         prior=None if prior is None else tuple(masses.tolist()),
         kl=kl,
     )
@@ -100,7 +96,7 @@ def _prior(prior: ArrayLike | Mapping[str, float], results: Results) -> Floats:
             raise ValueError(f"prior must name exactly the candidates, but see {min(odd)!r}")
         prior = [by_name[name] for name in results.names]
     try:
-        masses = np.asarray(prior, dtype=np.float64)
+        masses = np.array(prior, dtype=np.float64)
     except (TypeError, ValueError) as error:
         raise ValueError(f"prior must hold numbers: {error}") from None
     if masses.shape != (len(results.names),):

@@ -41,7 +41,8 @@ def certify_posterior(
     Raises
     ------
     ValueError
-        If an argument is NaN, infinite or out of range.
+        If an argument is NaN, infinite or out of range. `n`, `draws` and `priors_tried` are whole
+        numbers up to 1e15.
 
     Examples
     --------

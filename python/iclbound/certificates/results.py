@@ -1,11 +1,12 @@
-"""Checked results: what the cells mean, which rows form an example, and the losses they give."""
+"""Checked results: what the cells mean, and the losses they give."""
 
 from __future__ import annotations
 
 import hashlib
 import numbers
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,11 @@ from numpy.typing import NDArray
 
 from iclbound._core import certificates as core
 from iclbound._measures import rewards_higher
+from iclbound.certificate import Candidate
+from iclbound.certificates.arguments import check_size
+from iclbound.certificates.grouping import Groups, groups_of
 from iclbound.certificates.inputs import Ids, TableLike, aligned_ids, as_table
-from iclbound.table import FAILURE, Table, count_distinct, numbered
+from iclbound.table import FAILURE, Table
 
 Floats = NDArray[np.float64]
 Indexes = NDArray[np.int64]
@@ -34,7 +38,7 @@ class Results:
     table: Table
     cells: NDArray[Any]
     values: str
-    groups: Indexes | None
+    groups: Groups | None
     clusters: bool
     n: int
     ones: Indexes | None
@@ -73,10 +77,31 @@ class Results:
             block = np.empty(cells.shape[::-1])
             for piece in _pieces(cells):
                 block[:, piece] = cells[piece].T
-        higher_is_better = FAILURE[self.values] == 0
-        if self.groups is None and not higher_is_better:
-            return block
-        return core.losses(block, higher_is_better, self.groups, self.n, upward)
+        if FAILURE[self.values] == 0:
+            scores, block = block, np.empty(block.shape)
+            core.complements(scores, upward, block)
+        if self.groups is not None:
+            rows, block = block, np.empty((len(block), self.n))
+            core.group_means(rows, *self.groups, upward, block)
+        return block
+
+    def log_wealth(self, bets: Sequence[float]) -> tuple[Floats, Floats]:
+        """Return the mean losses, and lower bounds on the log-wealths with a row for each bet."""
+        if (errors := self.errors) is not None:
+            # One error's log-wealth has room for the rounding of this product.
+            return errors / self.n, core.log_wealth(np.ones((1, 1)), bets)[:, None] * errors
+        means, logs = [], []
+        for block in self.losses():
+            means.append(block.mean(axis=1))
+            logs.append(core.log_wealth(block, bets))
+        return np.concatenate(means), np.concatenate(logs).reshape(-1, len(bets)).T.copy()
+
+    def candidates(
+        self, means: Floats, uppers: Sequence[float], *lowers: Sequence[float]
+    ) -> list[Candidate]:
+        """Return each candidate with its bounds, and its count if there is one."""
+        errors = repeat(None) if self.errors is None else self.errors.tolist()
+        return list(map(Candidate, self.names, means.tolist(), errors, uppers, *lowers))
 
     def column(self, argument: str, name: object) -> int:
         """Return the column of the candidate with this name or, failing that, this position."""
@@ -87,9 +112,9 @@ class Results:
         listed = ", ".join(map(repr, self.names[:30])) + (", ..." if len(self.names) > 30 else "")
         raise ValueError(f"{argument} is {name!r}, but the candidates are {listed}")
 
-    def refuse_filled_failures(self, purpose: str) -> None:
+    def refuse_filled_failures(self, purpose: str, kind: type[ValueError] = ValueError) -> None:
         if self.table.failures_filled:
-            raise ValueError(
+            raise kind(
                 f"{self.table.failures_filled} missing or errored results count as failures, which "
                 f"is safe for an upper bound but not for {purpose}: rerun those examples"
             )
@@ -129,16 +154,17 @@ def load(source: TableLike, values: str | None, ids: Ids = None, clusters: bool 
     ids = aligned_ids(source, ids)
     reading = {"id": ids} if isinstance(ids, str) else {}
     table = as_table(source, reading)
-    values = _declared(values, table.values)
+    values = declared(values, table.values)
     _check_measures(table, values)
+    check_size(*table.cells.shape)
     cells = table.filled(values)
     if cells.size == 0:
         raise ValueError(
             f"the table is empty: it has {len(cells)} rows of {len(table.names)} cells"
         )
-    if len(set(table.names)) < len(table.names):
+    if not isinstance(source, np.ndarray) and len(set(table.names)) < len(table.names):
         raise ValueError("two candidates have the same name")
-    groups = _groups(table, None if isinstance(ids, str) else ids, clusters)
+    groups = groups_of(table, None if isinstance(ids, str) else ids, clusters)
 
     digest = hashlib.sha256(b"%d x %d\n" % cells.shape)
     ones = None
@@ -151,8 +177,8 @@ def load(source: TableLike, values: str | None, ids: Ids = None, clusters: bool 
                 raise _bad_cell(table, values, piece, ~((part >= 0) & (part <= 1)))
             digest.update(part.data)
     if groups is not None:
-        digest.update(groups.astype("<i8").data)
-    n = len(cells) if groups is None else int(groups.max()) + 1
+        digest.update(groups.of_row.astype("<i8").data)
+    n = len(cells) if groups is None else len(groups.sizes)
     return Results(
         table, cells, values, groups, bool(clusters), n, ones, digest.hexdigest(), reading
     )
@@ -188,7 +214,8 @@ def _pieces(cells: NDArray[Any], size: int = _PIECE_CELLS) -> Iterator[slice]:
     return (slice(start, start + rows) for start in range(0, len(cells), rows))
 
 
-def _declared(values: str | None, stated: str | None) -> str:
+def declared(values: str | None, stated: str | None) -> str:
+    """Return what a cell means, from what the caller says and what the source states."""
     values = stated if values is None else values
     if not isinstance(values, str) or values not in FAILURE:
         raise ValueError(
@@ -229,47 +256,3 @@ def _bad_cell(table: Table, values: str, piece: slice, bad: NDArray[np.bool_]) -
             f"use {wider!r} for anything in [0, 1]"
         )
     return ValueError(f"{where} is {value}, outside [0, 1]")
-
-
-def _groups(table: Table, ids: Iterable[Hashable] | None, clusters: bool) -> Indexes | None:
-    """Number the examples in order of appearance; None if each row is an example of its own."""
-    given = table.ids if ids is None else ids
-    if given is None:
-        if clusters:
-            raise ValueError("clusters needs ids (--id) to say which rows form a cluster")
-        return None
-    if isinstance(given, Mapping | Set):
-        raise TypeError(
-            f"ids must list an id for each row in order, which a {type(given).__name__} does not"
-        )
-    labels = list(given.tolist() if hasattr(given, "tolist") else given)
-    if ids is not None and set(map(type, labels)) == {int, str}:
-        labels = list(map(str, labels))
-    if len(labels) != len(table.cells):
-        raise ValueError(f"ids has {len(labels)} entries for {len(table.cells)} rows")
-    try:
-        examples = count_distinct(labels)
-    except TypeError as error:
-        raise TypeError(f"ids must be a vector of numbers or text: {error}") from None
-    if ids is not None:
-        _check_ids(labels, table.ids)
-    if examples == len(labels):
-        return None
-    distinct, groups = numbered(labels)
-    sizes = np.bincount(groups)
-    if not clusters and sizes.min() < sizes.max():
-        raise ValueError(
-            f"unequal rows per id: {distinct[sizes.argmax()]!r} has {sizes.max()} and "
-            f"{distinct[sizes.argmin()]!r} has {sizes.min()}. Rerunning only some examples voids "
-            "the bound. If the sizes do not depend on the results, pass clusters=True (--clusters)"
-        )
-    return groups
-
-
-def _check_ids(labels: list[Hashable], own: tuple[str, ...] | None) -> None:
-    for row, label in enumerate([] if set(map(type, labels)) <= {int, str} else labels):
-        # NaN and pandas' NA are not equal to themselves, so each would pass as a new example.
-        if label is None or str(label == label) != "True":
-            raise ValueError(f"ids[{row}] is {label}: every row needs an id")
-    if own is not None and len(set(zip(own, labels, strict=True))) > len(set(own)):
-        raise ValueError("ids separates rows that the table itself gives the same id")

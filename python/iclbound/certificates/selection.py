@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from iclbound.certificate import Candidate, Certificate, Holdout
 from iclbound.certificates import arguments
 from iclbound.certificates.inputs import Ids, TableLike
 from iclbound.certificates.results import Floats, Indexes, Results, load
+from iclbound.table import FAILURE
 
 
 def certify(
@@ -67,7 +69,9 @@ def certify(
     ValueError
         If a cell or an argument is out of range; if ids have unequal numbers of rows without
         `clusters`; if `tried` is below the number of columns, or above it with `holdout`; or if
-        missing results were counted as failures and `two_sided` is set.
+        missing results were counted as failures and `two_sided` is set. The limits are 1e6
+        candidates, 1e11 cells, 1e8 results from an iterator, 1e15 for `tried` and 2**32 - 1 for
+        `seed`.
 
     Examples
     --------
@@ -145,7 +149,7 @@ def reported(candidates: Sequence[Candidate], picked: int | None) -> Candidate:
     """Return the picked candidate, or else the one with the smallest bound."""
     if picked is not None:
         return candidates[picked]
-    return min(candidates, key=lambda candidate: (candidate.upper, candidate.empirical))
+    return min(candidates, key=attrgetter("upper", "empirical"))
 
 
 def headline(candidate: Candidate) -> dict[str, Any]:
@@ -155,7 +159,7 @@ def headline(candidate: Candidate) -> dict[str, Any]:
         "empirical": candidate.empirical,
         "upper": candidate.upper,
         "lower": candidate.lower,
-        "score_at_least": core.score_at_least(candidate.upper),
+        "score_at_least": core.complement(candidate.upper, False),
     }
 
 
@@ -181,14 +185,17 @@ def _by_counting(
     results: Results, errors: Indexes, share: float, lower_share: float | None
 ) -> list[Candidate]:
     n = results.n
-    uppers = np.asarray(bounds.binomial_upper(errors, n, share)).tolist()
-    lowers = [None] * len(errors)
-    if lower_share is not None:
-        lowers = np.asarray(bounds.binomial_lower(errors, n, lower_share)).tolist()
-    columns = zip(results.names, errors.tolist(), uppers, lowers, strict=True)
-    return [
-        Candidate(name, count / n, count, upper, lower) for name, count, upper, lower in columns
-    ]
+
+    def limits(bound: Callable[..., Any], share: float) -> Any:
+        if len(errors) == 1:
+            return [bound(int(errors[0]), n, share)]
+        # With more candidates than examples, most counts repeat.
+        if len(errors) > n:
+            return bound(np.arange(n + 1), n, share)[errors].tolist()
+        return bound(errors, n, share).tolist()
+
+    lowers = [] if lower_share is None else [limits(bounds.binomial_lower, lower_share)]
+    return results.candidates(errors / n, limits(bounds.binomial_upper, share), *lowers)
 
 
 def split_examples(n: int, seed: int) -> tuple[Indexes, Indexes]:
@@ -197,20 +204,23 @@ def split_examples(n: int, seed: int) -> tuple[Indexes, Indexes]:
         raise ValueError("holdout needs at least 2 examples")
     # Unlike Generator's, the stream of RandomState is the same in every version of NumPy.
     order = np.random.RandomState(arguments.count("seed", seed, 0, 2**32 - 1)).permutation(n)
-    size = max(1, n // 5)
-    return np.sort(order[:size]).astype(np.int64), np.sort(order[size:]).astype(np.int64)
+    chooses = np.zeros(n, bool)
+    chooses[order[: max(1, n // 5)]] = True
+    return np.flatnonzero(chooses), np.flatnonzero(~chooses)
 
 
 def _holdout(results: Results, seed: int, share: float) -> Holdout:
     selection, held_out = split_examples(results.n, seed)
-    totals = [block.take(selection, axis=1).sum(axis=1) for block in results.losses()]
-    winner = int(np.concatenate(totals).argmin())
-    losses = results.losses_of(winner).take(held_out, axis=1)
     errors = bet = None
     if results.errors is None:
+        totals = [block.take(selection, axis=1).sum(axis=1) for block in results.losses()]
+        winner = int(np.concatenate(totals).argmin())
+        losses = results.losses_of(winner).take(held_out, axis=1)
         [(_, upper, bet)] = core.betting(losses, share, True)
     else:
-        errors = int(np.count_nonzero(losses))
+        counts = (results.cells[selection] == FAILURE[results.values]).sum(axis=0)
+        winner = int(counts.argmin())
+        errors = int(results.errors[winner] - counts[winner])
         upper = float(bounds.binomial_upper(errors, len(held_out), share))
     name = results.names[winner]
     return Holdout(int(seed), len(selection), len(held_out), name, share, upper, errors, bet)

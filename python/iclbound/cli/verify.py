@@ -1,6 +1,7 @@
 """`iclbound verify`: have Coq check a certificate."""
 
 import shlex
+from collections.abc import Iterator, Mapping
 
 import click
 
@@ -40,6 +41,10 @@ def _explain(result: Verification, keep: str | None) -> None:
     output.say(str(result.certificate))
     if result.data_checked:
         output.say("The data are those that were certified.")
+        if result.certificate is not None and result.certificate.reading:
+            # The certificate chooses these, and they can leave out candidates or ids.
+            options = shlex.join(_as_options(result.certificate.reading))
+            output.say(f"They were read as the certificate says: {options}")
     elif result.certificate is not None and result.certificate.method == "posterior":
         output.say("The empirical risk, kl and n were taken as given.")
     else:
@@ -48,3 +53,13 @@ def _explain(result: Verification, keep: str | None) -> None:
     if keep is not None:
         rerun = ["coqtop", "-batch", "-Q", str(result.library), "Iclbound", "-l", keep]
         output.say(f"To check the proof again: {shlex.join(rerun)}")
+
+
+def _as_options(reading: Mapping[str, object]) -> Iterator[str]:
+    for name, given in reading.items():
+        option = name.replace("_", "-")
+        if isinstance(given, bool):
+            yield f"--{'' if given else 'no-'}{option}"
+        else:
+            for value in given if isinstance(given, list) else [given]:
+                yield from (f"--{option}", str(value))

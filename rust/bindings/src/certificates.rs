@@ -1,18 +1,31 @@
 //! Bounds from whole samples. A block is a row-major matrix with a row for each candidate.
+//!
+//! Results as large as a block go into the caller's array, because NumPy can raise MemoryError
+//! where a failed allocation here would abort.
 
 use iclbound::certificates::{self, Side};
 use iclbound::{float, parallel};
-use numpy::{PyArray1, PyArray2, PyArrayMethods, PyUntypedArrayMethods};
-use numpy::{PyReadonlyArray1, PyReadonlyArray2};
+use numpy::PyUntypedArrayMethods;
+use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray2};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::value_error;
 
 type Block<'py> = PyReadonlyArray2<'py, f64>;
+type Out<'py> = PyReadwriteArray2<'py, f64>;
+type Vector<'py> = Bound<'py, PyArray1<f64>>;
 
 fn side(upward: bool) -> Side {
     if upward { Side::Upper } else { Side::Lower }
+}
+
+/// A block's cells, and the length of its rows.
+fn cells<'a>(block: &'a Block) -> PyResult<(&'a [f64], usize)> {
+    if !block.is_c_contiguous() || block.shape()[1] == 0 {
+        return Err(PyValueError::new_err("a block must be row-major, with no empty rows"));
+    }
+    Ok((block.as_slice()?, block.shape()[1]))
 }
 
 /// Does `work` on each row without the GIL, at about `nanoseconds` for a cell.
@@ -21,84 +34,86 @@ fn each_row<Output: Send>(
     nanoseconds: usize,
     work: impl Fn(&[f64]) -> iclbound::Result<Output> + Sync,
 ) -> PyResult<Vec<Output>> {
-    if !block.is_c_contiguous() {
-        return Err(PyValueError::new_err("a block must be row-major"));
-    }
-    let (cells, rows, length) = (block.as_slice()?, block.shape()[0], block.shape()[1]);
+    let (cells, length) = cells(block)?;
     let on_row = |row: usize| work(&cells[row * length..][..length]);
-    let results = block.py().detach(|| parallel::map(rows, cells.len() * nanoseconds, on_row));
-    results.into_iter().collect::<Result<_, _>>().map_err(value_error)
+    let run = || parallel::map(cells.len() / length, cells.len() * nanoseconds, on_row);
+    block.py().detach(run).into_iter().collect::<Result<_, _>>().map_err(value_error)
 }
 
-fn to_block(py: Python, mut rows: Vec<Vec<f64>>, length: usize) -> PyResult<Bound<PyArray2<f64>>> {
-    let shape = [rows.len(), length];
-    let cells = if rows.len() == 1 { rows.remove(0) } else { rows.concat() };
-    PyArray1::from_vec(py, cells).reshape(shape)
+/// Has `work` fill each row of `out` from that of `block`, without the GIL.
+fn fill_rows(
+    block: &Block,
+    out: &mut Out,
+    work: impl Fn(&[f64], &mut [f64]) -> iclbound::Result<()> + Sync,
+) -> PyResult<()> {
+    let ((from, length), width) = (cells(block)?, cells(out)?.1);
+    let mut rows = from.chunks(length).zip(out.as_slice_mut()?.chunks_mut(width));
+    block.py().detach(|| rows.try_for_each(|(row, out)| work(row, out))).map_err(value_error)
 }
 
-/// The losses of results, averaged into ``count`` groups if there are any, and rounded one way.
+/// 1 - value, rounded one way.
 #[pyfunction]
-fn losses<'py>(
-    block: Block<'py>,
-    higher_is_better: bool,
-    groups: Option<PyReadonlyArray1<'py, i64>>,
-    count: usize,
-    upward: bool,
-) -> PyResult<Bound<'py, PyArray2<f64>>> {
-    let groups = groups.as_ref().map(PyReadonlyArray1::as_slice).transpose()?;
-    let rows = each_row(&block, 2, |row| {
-        let mut losses = row.to_vec();
-        if higher_is_better {
-            float::dispatch(
-                #[inline(always)]
-                || {
-                    for cell in &mut losses {
-                        *cell = certificates::complement(*cell, side(upward));
-                    }
-                },
-            );
-        }
-        match groups {
-            Some(groups) => certificates::group_means(&losses, groups, count, side(upward)),
-            None => Ok(losses),
-        }
-    })?;
-    to_block(block.py(), rows, count)
+fn complement(value: f64, upward: bool) -> f64 {
+    certificates::complement(value, side(upward))
 }
 
-/// (loss - baseline + 1) / 2, rounded one way.
+/// Fill ``out`` with 1 - score, rounded one way.
 #[pyfunction]
-fn paired_losses<'py>(
-    block: Block<'py>,
-    baseline: PyReadonlyArray1<'py, f64>,
-    upward: bool,
-) -> PyResult<Bound<'py, PyArray2<f64>>> {
-    let baseline = baseline.as_slice()?;
-    let rows = each_row(&block, 1, |row| {
-        let mut losses = row.to_vec();
+fn complements(block: Block, upward: bool, mut out: Out) -> PyResult<()> {
+    fill_rows(&block, &mut out, |row, out| {
         float::dispatch(
             #[inline(always)]
             || {
-                for (loss, &other) in losses.iter_mut().zip(baseline) {
-                    *loss = certificates::paired_loss(*loss, other, side(upward));
+                for (loss, &score) in out.iter_mut().zip(row) {
+                    *loss = certificates::complement(score, side(upward));
                 }
+                Ok(())
             },
-        );
-        Ok(losses)
-    })?;
-    to_block(block.py(), rows, baseline.len())
+        )
+    })
+}
+
+/// Fill ``out`` with each group's mean loss, rounded one way.
+#[pyfunction]
+fn group_means(
+    block: Block,
+    groups: PyReadonlyArray1<i64>,
+    sizes: PyReadonlyArray1<i64>,
+    upward: bool,
+    mut out: Out,
+) -> PyResult<()> {
+    let (groups, sizes) = (groups.as_slice()?, sizes.as_slice()?);
+    fill_rows(&block, &mut out, |row, out| {
+        certificates::group_means(row, groups, sizes, side(upward), out)
+    })
+}
+
+/// Fill ``out`` with (loss - baseline + 1) / 2, rounded one way.
+#[pyfunction]
+fn paired_losses(
+    block: Block,
+    baseline: PyReadonlyArray1<f64>,
+    upward: bool,
+    mut out: Out,
+) -> PyResult<()> {
+    let baseline = baseline.as_slice()?;
+    fill_rows(&block, &mut out, |row, out| {
+        float::dispatch(
+            #[inline(always)]
+            || {
+                for ((paired, &loss), &other) in out.iter_mut().zip(row).zip(baseline) {
+                    *paired = certificates::paired_loss(loss, other, side(upward));
+                }
+                Ok(())
+            },
+        )
+    })
 }
 
 /// 2 paired - 1, rounded one way.
 #[pyfunction]
 fn difference(paired: f64, upward: bool) -> f64 {
     certificates::difference(paired, side(upward))
-}
-
-/// 1 - upper, rounded down.
-#[pyfunction]
-fn score_at_least(upper: f64) -> f64 {
-    certificates::complement(upper, Side::Lower)
 }
 
 /// Each row's mean, betting bound and bet.
@@ -110,27 +125,26 @@ fn betting(block: Block, delta: f64, upward: bool) -> PyResult<Vec<(f64, f64, f6
     })
 }
 
-/// Lower bounds on each row's log-wealth at each bet.
+/// Lower bounds on the log-wealth at each bet, for one row after another.
 #[pyfunction]
-fn log_wealth(block: Block, bets: Vec<f64>) -> PyResult<Vec<Vec<f64>>> {
-    each_row(&block, bets.len(), |row| {
-        bets.iter().map(|&bet| certificates::log_wealth(row, bet)).collect()
-    })
+fn log_wealth<'py>(block: Block<'py>, bets: Vec<f64>) -> PyResult<Vector<'py>> {
+    let rows = each_row(&block, bets.len(), |row| certificates::log_wealth(row, &bets))?;
+    Ok(PyArray1::from_vec(block.py(), rows.concat()))
 }
 
 /// The best mixture's bound, its KL and its weights, and each candidate's own bound.
 #[pyfunction]
-fn best_mixture(
-    py: Python,
-    log_wealth: Vec<Vec<f64>>,
-    prior: Vec<f64>,
+fn best_mixture<'py>(
+    log_wealth: Block<'py>,
+    prior: PyReadonlyArray1<f64>,
     bets: Vec<f64>,
     n: f64,
     delta: f64,
-) -> PyResult<(f64, f64, Vec<f64>, Vec<f64>)> {
-    let found = py.detach(|| certificates::best_mixture(&log_wealth, &prior, &bets, n, delta));
+) -> PyResult<(f64, f64, Vector<'py>, Vec<f64>)> {
+    let (py, logs, prior) = (log_wealth.py(), cells(&log_wealth)?.0, prior.as_slice()?);
+    let found = py.detach(|| certificates::best_mixture(logs, prior, &bets, n, delta));
     let found = found.map_err(value_error)?;
-    Ok((found.upper, found.kl, found.weights, found.each))
+    Ok((found.upper, found.kl, PyArray1::from_vec(py, found.weights), found.each))
 }
 
 /// A bound that holds after every loss at once.
@@ -144,17 +158,19 @@ impl Sequence {
         certificates::Sequence::new(&bets, delta).map(Self).map_err(value_error)
     }
 
-    /// Take more losses, and give the bound after the last.
-    fn upper_after(&mut self, losses: PyReadonlyArray1<f64>) -> PyResult<f64> {
-        let (py, losses) = (losses.py(), losses.as_slice()?);
-        py.detach(|| self.0.upper_after(losses)).map_err(value_error)
+    /// Take one more loss, and say whether the bound is now at most ``target``.
+    fn reaches(&mut self, loss: f64, target: f64) -> PyResult<bool> {
+        self.0.reaches(loss, target).map_err(value_error)
+    }
+
+    /// The bounds of other sequences of ``n`` steps, from a row of log-wealths for each bet.
+    fn last_bounds(&self, log_wealth: Block, n: f64) -> PyResult<Vec<f64>> {
+        let (logs, count) = cells(&log_wealth)?;
+        log_wealth.py().detach(|| self.0.last_bounds(logs, count, n)).map_err(value_error)
     }
 
     /// Take more losses, and give the bound after each.
-    fn path<'py>(
-        &mut self,
-        losses: PyReadonlyArray1<'py, f64>,
-    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+    fn path<'py>(&mut self, losses: PyReadonlyArray1<'py, f64>) -> PyResult<Vector<'py>> {
         let (py, losses) = (losses.py(), losses.as_slice()?);
         let path = py.detach(|| self.0.path(losses)).map_err(value_error)?;
         Ok(PyArray1::from_vec(py, path))
@@ -162,10 +178,11 @@ impl Sequence {
 }
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(losses, module)?)?;
+    module.add_function(wrap_pyfunction!(complement, module)?)?;
+    module.add_function(wrap_pyfunction!(complements, module)?)?;
+    module.add_function(wrap_pyfunction!(group_means, module)?)?;
     module.add_function(wrap_pyfunction!(paired_losses, module)?)?;
     module.add_function(wrap_pyfunction!(difference, module)?)?;
-    module.add_function(wrap_pyfunction!(score_at_least, module)?)?;
     module.add_function(wrap_pyfunction!(betting, module)?)?;
     module.add_function(wrap_pyfunction!(log_wealth, module)?)?;
     module.add_function(wrap_pyfunction!(best_mixture, module)?)?;

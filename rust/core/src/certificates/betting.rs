@@ -64,7 +64,7 @@ pub fn betting(losses: &[f64], delta: f64, side: Side) -> Result<Betting> {
             Side::Upper => min(1.0 / (1.0 + shift), 1f64.next_down()),
             Side::Lower => 1.0 / shift,
         };
-        let sums = wealth(losses, sign * bet);
+        let sums = wealth::<true>(losses, sign * bet);
         let risk = bound(sums.log / n, cost, bet, side);
         if best.risk.is_nan() || sign * risk > sign * best.risk {
             (best.risk, best.bet) = (risk, bet);

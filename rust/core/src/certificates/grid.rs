@@ -24,6 +24,8 @@ const BET: Domain = Domain::range(1e-100, 0.998, "in [1e-100, 0.998]");
 /// That error with room for a few more roundings.
 pub(super) const SLACK: f64 = 128.0;
 
+const LOG_WEALTH: Domain = Domain::range(-1e20, 0.0, "in [-1e20, 0]");
+
 pub(super) struct Grid {
     pub bets: Vec<f64>,
     /// At least ln K + ln(1 / delta).
@@ -42,23 +44,56 @@ impl Grid {
 
     /// One bound: see [`Self::uppers`].
     pub fn upper(&self, log_wealth: &[f64], n: f64, kl: f64) -> f64 {
-        let lanes: Vec<Lanes> = log_wealth.iter().map(|&log| [log; LANES]).collect();
-        self.uppers(&lanes, &[n; LANES], &[kl; LANES])[0]
+        let lanes: Vec<[f64; 1]> = log_wealth.iter().map(|&log| [log]).collect();
+        self.uppers(&lanes, &[n], &[kl])[0]
+    }
+
+    /// A bound for each of `kls`. `log_wealth` has a row for each bet and a column for each bound.
+    pub fn each(&self, log_wealth: &[f64], n: f64, kls: &[f64]) -> Result<Vec<f64>> {
+        if log_wealth.len() != self.bets.len() * kls.len() {
+            return Err(Error::new("each candidate needs a log-wealth for each bet"));
+        }
+        LOG_WEALTH.named("log_wealth").check_all(log_wealth, &[log_wealth.len()])?;
+        let (n, mut each) = (Domain::SIZE.named("n").check(n)?, Vec::with_capacity(kls.len()));
+        for start in (0..kls.len()).step_by(LANES) {
+            let lanes = |row: &[f64]| -> Lanes { from_fn(|i| row[(start + i).min(row.len() - 1)]) };
+            let logs: Vec<Lanes> = log_wealth.chunks(kls.len()).map(lanes).collect();
+            let uppers = self.uppers(&logs, &[n; LANES], &lanes(kls));
+            each.extend(&uppers[..LANES.min(kls.len() - start)]);
+        }
+        Ok(each)
+    }
+
+    /// Whether the bound without a KL is at most `risk`. Mostly one evaluation of g rules that out.
+    pub fn is_within(&self, log_wealth: &[f64], n: f64, risk: f64) -> bool {
+        let lanes: Vec<[f64; 1]> = log_wealth.iter().map(|&log| [log]).collect();
+        let ([value], _) = dispatch(
+            #[inline(always)]
+            || self.evaluate(&lanes, &[n], &[risk], &mut lanes.clone()),
+        );
+        // The margin is far above the error of g, whose terms are at most 7n.
+        let is_near = value >= self.level - 1e-10 * n || risk >= 1.0;
+        is_near && self.upper(log_wealth, n, 0.0) <= risk
     }
 
     /// Bounds in [0, 1], from upper bounds on KL and lower bounds, with 2u to spare, on the
     /// log-wealth at each bet. An infinite KL gives 1.
-    pub fn uppers(&self, log_wealth: &[Lanes], n: &Lanes, kl: &Lanes) -> Lanes {
-        let level: Lanes = from_fn(|lane| inflate(self.level + kl[lane], 4.0));
+    pub fn uppers<const N: usize>(
+        &self,
+        log_wealth: &[[f64; N]],
+        n: &[f64; N],
+        kl: &[f64; N],
+    ) -> [f64; N] {
+        let level: [f64; N] = from_fn(|lane| inflate(self.level + kl[lane], 4.0));
         let mut exponents = log_wealth.to_vec();
         dispatch(
             #[inline(always)]
             || {
                 let mut risk = self.starts(log_wealth, n, &level);
-                let (mut safe, mut searching) = ([1.0; LANES], [true; LANES]);
+                let (mut safe, mut searching) = ([1.0; N], [true; N]);
                 for _ in 0..MOST_STEPS {
                     let (value, slope) = self.evaluate(log_wealth, n, &risk, &mut exponents);
-                    for lane in 0..LANES {
+                    for lane in 0..N {
                         let (here, reached) = (risk[lane], value[lane] >= level[lane]);
                         let step = (value[lane] - level[lane]) / slope[lane];
                         safe[lane] = if reached & searching[lane] { here } else { safe[lane] };
@@ -78,10 +113,15 @@ impl Grid {
 
     /// The risks at which one bet alone reaches the level.
     #[inline(always)]
-    fn starts(&self, log_wealth: &[Lanes], n: &Lanes, level: &Lanes) -> Lanes {
-        let mut risk = [1.0; LANES];
+    fn starts<const N: usize>(
+        &self,
+        log_wealth: &[[f64; N]],
+        n: &[f64; N],
+        level: &[f64; N],
+    ) -> [f64; N] {
+        let mut risk = [1.0; N];
         for (bet, logs) in self.bets.iter().zip(log_wealth) {
-            for lane in 0..LANES {
+            for lane in 0..N {
                 risk[lane] = min(-exp_m1((logs[lane] - level[lane]) / n[lane]) / bet, risk[lane]);
             }
         }
@@ -94,32 +134,32 @@ impl Grid {
     /// within 5K u: each term errs by at most u/e for its subtraction, 3u for `exp` and u for its
     /// addition. The logarithm adds 4u ln K, and the last two additions u of their results.
     #[inline(always)]
-    fn evaluate(
+    fn evaluate<const N: usize>(
         &self,
-        log_wealth: &[Lanes],
-        n: &Lanes,
-        risk: &Lanes,
-        exponents: &mut [Lanes],
-    ) -> (Lanes, Lanes) {
-        let mut top = [f64::NEG_INFINITY; LANES];
+        log_wealth: &[[f64; N]],
+        n: &[f64; N],
+        risk: &[f64; N],
+        exponents: &mut [[f64; N]],
+    ) -> ([f64; N], [f64; N]) {
+        let mut top = [f64::NEG_INFINITY; N];
         for ((&bet, logs), out) in self.bets.iter().zip(log_wealth).zip(&mut *exponents) {
             let mut found = *logs;
-            for lane in 0..LANES {
+            for lane in 0..N {
                 found[lane] = exponent(found[lane], bet, n[lane], risk[lane]);
                 top[lane] = max(found[lane], top[lane]);
             }
             *out = found;
         }
-        let (mut value, mut slope) = ([0.0; LANES], [0.0; LANES]);
+        let (mut value, mut slope) = ([0.0; N], [0.0; N]);
         for (bet, found) in self.bets.iter().zip(&*exponents) {
-            for lane in 0..LANES {
+            for lane in 0..N {
                 // The floor avoids slow subnormal numbers, and adds far less than the slack.
                 let term = exp(max(found[lane] - top[lane], -200.0));
                 value[lane] += term;
                 slope[lane] += term * bet / bet.mul_add(-risk[lane], 1.0);
             }
         }
-        for lane in 0..LANES {
+        for lane in 0..N {
             let error = 12.0 * U * (self.bets.len() as f64 + top[lane].abs());
             slope[lane] *= n[lane] / value[lane];
             value[lane] = top[lane] + ln(value[lane]) - error;

@@ -3,7 +3,7 @@
 //! A loss rounded up is again a loss in [0, 1], whose mean is no smaller. So an upper bound on its
 //! mean holds for the exact loss too. Exact results stay exact.
 
-use crate::float::{U, add_down, add_up, div_down, div_up};
+use crate::float::{U, dispatch, div_down, div_up, max};
 use crate::{Error, Result};
 
 /// The side from which a risk is bounded.
@@ -16,9 +16,15 @@ pub enum Side {
 }
 
 impl Side {
+    /// `a + b` rounded to this side, without branches: which sums are inexact cannot be predicted.
     #[inline(always)]
     fn add(self, a: f64, b: f64) -> f64 {
-        if self == Self::Upper { add_up(a, b) } else { add_down(a, b) }
+        let sum = a + b;
+        let lost = if a.abs() >= b.abs() { b - (sum - a) } else { a - (sum - b) };
+        let wrong_side = if self == Self::Upper { lost > 0.0 } else { lost < 0.0 };
+        // An inexact sum is not zero, so its neighbours have its sign.
+        let step = if (sum > 0.0) == (self == Self::Upper) { 1 } else { -1 };
+        f64::from_bits(sum.to_bits().wrapping_add_signed(step * i64::from(wrong_side)))
     }
 }
 
@@ -44,25 +50,53 @@ pub fn difference(paired: f64, side: Side) -> f64 {
     side.add(2.0 * paired, -1.0)
 }
 
-/// The mean loss of each of `count` groups, within 2u for each of its rows.
+/// Puts the mean loss of each group in `means`, within 2u for each of its rows.
 ///
 /// # Errors
-/// Unless `groups` gives each loss a group below `count`, and leaves no group empty.
-pub fn group_means(losses: &[f64], groups: &[i64], count: usize, side: Side) -> Result<Vec<f64>> {
-    let refusal = || Error::new("groups must give each loss a group, and each group a loss");
-    if groups.len() != losses.len() || count > losses.len() {
+/// Unless `groups` gives each loss an index into `sizes` and `means`.
+pub fn group_means(
+    losses: &[f64],
+    groups: &[i64],
+    sizes: &[i64],
+    side: Side,
+    means: &mut [f64],
+) -> Result<()> {
+    let refusal = || Error::new("groups must give each loss a group, and each group a size");
+    if groups.len() != losses.len() || sizes.len() != means.len() {
         return Err(refusal());
     }
-    let mut totals = vec![(0.0, 0.0); count];
-    for (&loss, &group) in losses.iter().zip(groups) {
-        let slot = usize::try_from(group).ok().and_then(|group| totals.get_mut(group));
-        let (total, size) = slot.ok_or_else(refusal)?;
-        (*total, *size) = (side.add(*total, loss), *size + 1.0);
+    means.fill(0.0);
+    dispatch(
+        #[inline(always)]
+        || {
+            for (&loss, &group) in losses.iter().zip(groups) {
+                let total = means.get_mut(group as usize).ok_or_else(refusal)?;
+                *total = side.add(*total, loss);
+            }
+            for (mean, &size) in means.iter_mut().zip(sizes) {
+                *mean = match side {
+                    Side::Upper => div_up(*mean, size as f64),
+                    Side::Lower => max(div_down(*mean, size as f64), 0.0),
+                };
+            }
+            Ok(())
+        },
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::float::{add_down, add_up};
+
+    #[test]
+    fn sums_are_rounded_correctly() {
+        let values = [0.0, 5e-324, 1e-30, 0.1, 0.25, 1.0 / 3.0, 0.5, 0.7, 1.0 - U, 1.0, 7.3];
+        for a in values {
+            for b in values.into_iter().flat_map(|b| [b, -b]) {
+                assert_eq!(Side::Upper.add(a, b), add_up(a, b));
+                assert_eq!(Side::Lower.add(a, b), add_down(a, b));
+            }
+        }
     }
-    let mean = |(total, size): (f64, f64)| match side {
-        _ if size == 0.0 => Err(refusal()),
-        Side::Upper => Ok(div_up(total, size)),
-        Side::Lower => Ok(div_down(total, size).max(0.0)),
-    };
-    totals.into_iter().map(mean).collect()
 }

@@ -3,11 +3,9 @@
 //! At a fixed risk, the best weights for given shares of the bets are a Gibbs distribution, and the
 //! best shares for given weights are a softmax. Alternating between them never raises the bound.
 
-use std::array::from_fn;
-
-use super::grid::{Grid, LANES, Lanes, exponent};
+use super::grid::{Grid, exponent};
 use crate::float::{U, add_up, deflate, dispatch, exp, inflate, ln, max, sum};
-use crate::{Domain, Error, Result};
+use crate::{Domain, Result};
 
 const MOST_ROUNDS: usize = 200;
 /// Weights are multiples of this, so that they can sum to exactly 1.
@@ -26,34 +24,50 @@ pub struct Mixture {
     pub each: Vec<f64>,
 }
 
-/// Chooses weights for the candidates, from each one's [`log_wealth`](super::log_wealth) at each
+/// Chooses weights for the candidates from their [`log_wealth`](super::log_wealth), a row for each
 /// bet. `prior` is divided by its sum. It and the bets must be fixed before the `n` examples.
 ///
 /// # Errors
 /// If the lengths disagree or a number is out of range.
 pub fn best_mixture(
-    log_wealth: &[Vec<f64>],
+    log_wealth: &[f64],
     prior: &[f64],
     bets: &[f64],
     n: f64,
     delta: f64,
 ) -> Result<Mixture> {
-    let problem = Problem::new(log_wealth, prior, bets, n, delta)?;
-    let each = problem.each_alone();
+    let problem = Problem { log_wealth, costs: costs(prior)?, grid: Grid::new(bets, delta)?, n };
+    let each = problem.grid.each(log_wealth, n, &problem.costs)?;
 
     let allowed = (0..each.len()).filter(|&index| prior[index] > 0.0);
     let winner = allowed.min_by(|&a, &b| each[a].total_cmp(&each[b])).expect("the prior has mass");
-    let mut best = problem.refine(problem.evaluate(one_hot(winner, each.len())));
-    for bet in 0..bets.len() {
-        let found = problem.refine(problem.evaluate(problem.gibbs(&one_hot(bet, bets.len()))));
-        best = if found.upper < best.upper { found } else { best };
-    }
+    let starts = (0..bets.len()).map(|bet| problem.gibbs(&one_hot(bet, bets.len())));
+    let starts = starts.chain([one_hot(winner, each.len())]).map(|start| problem.evaluate(start));
+    let start = starts.min_by(|a, b| a.upper.total_cmp(&b.upper)).expect("there is a start");
+    let best = problem.refine(start);
     Ok(Mixture { upper: best.upper, kl: best.kl, weights: best.weights, each })
 }
 
+/// At least -ln of each candidate's prior probability.
+fn costs(prior: &[f64]) -> Result<Vec<f64>> {
+    Domain::NON_NEGATIVE.named("prior").check_all(prior, &[prior.len()])?;
+    let log_total = ln(Domain::POSITIVE.named("the sum of prior").check(sum(prior))?);
+    let mut costs = prior.to_vec();
+    dispatch(
+        #[inline(always)]
+        || {
+            // The sum errs by 2u, each logarithm by 4u of itself and the difference by u of itself.
+            for cost in &mut costs {
+                let log = ln(*cost);
+                *cost = (log_total - log) + 8.0 * U * (1.0 + log_total.abs() + log.abs());
+            }
+        },
+    );
+    Ok(costs)
+}
+
 struct Problem<'a> {
-    log_wealth: &'a [Vec<f64>],
-    /// At least -ln of each candidate's prior probability.
+    log_wealth: &'a [f64],
     costs: Vec<f64>,
     grid: Grid,
     n: f64,
@@ -66,59 +80,32 @@ struct Posterior {
     upper: f64,
 }
 
-impl<'a> Problem<'a> {
-    fn new(logs: &'a [Vec<f64>], prior: &[f64], bets: &[f64], n: f64, delta: f64) -> Result<Self> {
-        if logs.len() != prior.len() || logs.iter().any(|row| row.len() != bets.len()) {
-            return Err(Error::new("each candidate needs a prior, and a log-wealth for each bet"));
-        }
-        for row in logs {
-            let domain = Domain::range(-1e20, 0.0, "in [-1e20, 0]");
-            domain.named("log_wealth").check_all(row, &[row.len()])?;
-        }
-        Domain::NON_NEGATIVE.named("prior").check_all(prior, &[prior.len()])?;
-        let log_total = ln(Domain::POSITIVE.named("the sum of prior").check(sum(prior))?);
-        // The sum errs by 2u, each logarithm by 4u of itself and the difference by u of itself.
-        let cost = |&mass: &f64| {
-            (log_total - ln(mass)) + 8.0 * U * (1.0 + log_total.abs() + ln(mass).abs())
-        };
-        let (grid, n) = (Grid::new(bets, delta)?, Domain::SIZE.named("n").check(n)?);
-        Ok(Self { log_wealth: logs, costs: prior.iter().map(cost).collect(), grid, n })
-    }
-
-    fn each_alone(&self) -> Vec<f64> {
-        let mut each = Vec::new();
-        for (rows, costs) in self.log_wealth.chunks(LANES).zip(self.costs.chunks(LANES)) {
-            let row = |lane: usize| lane.min(rows.len() - 1);
-            let at_bet = |bet: usize| from_fn(|lane| rows[row(lane)][bet]);
-            let logs: Vec<Lanes> = (0..self.grid.bets.len()).map(at_bet).collect();
-            let uppers =
-                self.grid.uppers(&logs, &[self.n; LANES], &from_fn(|lane| costs[row(lane)]));
-            each.extend(&uppers[..rows.len()]);
-        }
-        each
-    }
-
+impl Problem<'_> {
     /// The bound for weights that sum to exactly 1.
     ///
     /// Each of the sums has terms of one sign, and errs by at most 2u more than they do.
     fn evaluate(&self, weights: Vec<f64>) -> Posterior {
-        let used: Vec<usize> = (0..weights.len()).filter(|&index| weights[index] > 0.0).collect();
-        let mean = |term: &dyn Fn(usize) -> f64| {
-            sum(&used.iter().map(|&index| weights[index] * term(index)).collect::<Vec<_>>())
-        };
-        let log_wealth: Vec<f64> = (0..self.grid.bets.len())
-            .map(|bet| -inflate(mean(&|index| -self.log_wealth[index][bet]), 6.0))
-            .collect();
-        let (cost, entropy) =
-            (mean(&|index| self.costs[index]), mean(&|index| -ln(weights[index])));
-        let kl = add_up(inflate(cost, 6.0), -deflate(entropy, 10.0));
+        let (mut terms, mut log_wealth) = (weights.clone(), Vec::new());
+        let kl = dispatch(
+            #[inline(always)]
+            || {
+                for logs in self.log_wealth.chunks(weights.len()) {
+                    log_wealth.push(-inflate(mean(&weights, logs, |log| -log, &mut terms), 6.0));
+                }
+                let cost = mean(&weights, &self.costs, |cost| cost, &mut terms);
+                let entropy = -mean(&weights, &weights, ln, &mut terms);
+                add_up(inflate(cost, 6.0), -deflate(entropy, 10.0))
+            },
+        );
         Posterior { upper: self.grid.upper(&log_wealth, self.n, kl), weights, log_wealth, kl }
     }
 
     fn refine(&self, mut best: Posterior) -> Posterior {
         for _ in 0..MOST_ROUNDS {
             let terms = best.log_wealth.iter().zip(&self.grid.bets);
-            let shares = softmax(terms.map(|(&log, &bet)| exponent(log, bet, self.n, best.upper)));
+            let mut shares: Vec<f64> =
+                terms.map(|(&log, &bet)| exponent(log, bet, self.n, best.upper)).collect();
+            softmax(&mut shares);
             let next = self.evaluate(self.gibbs(&shares));
             if next.upper >= best.upper * (1.0 - 1e-12) {
                 break;
@@ -130,34 +117,60 @@ impl<'a> Problem<'a> {
 
     /// The best weights when the bets have these shares.
     fn gibbs(&self, shares: &[f64]) -> Vec<f64> {
-        let merit = |(logs, cost): (&Vec<f64>, &f64)| {
-            logs.iter().zip(shares).map(|(log, share)| log * share).sum::<f64>() - cost
-        };
-        let mut weights = softmax(self.log_wealth.iter().zip(&self.costs).map(merit));
-        weights.iter_mut().for_each(|weight| *weight = (*weight / QUANTUM).floor() * QUANTUM);
+        let mut weights: Vec<f64> = self.costs.iter().map(|cost| -cost).collect();
+        let total = dispatch(
+            #[inline(always)]
+            || {
+                for (logs, share) in self.log_wealth.chunks(weights.len()).zip(shares) {
+                    for (weight, log) in weights.iter_mut().zip(logs) {
+                        *weight += share * log;
+                    }
+                }
+                softmax(&mut weights);
+                for weight in &mut weights {
+                    *weight = (*weight / QUANTUM).floor() * QUANTUM;
+                }
+                sum(&weights)
+            },
+        );
         // Sums of multiples of the quantum are exact below 2.
-        let missing = 1.0 - weights.iter().sum::<f64>();
-        *weights.iter_mut().max_by(|a, b| a.total_cmp(b)).expect("there is a candidate") += missing;
+        let top = largest(&weights);
+        *weights.iter_mut().find(|weight| **weight == top).expect("one is largest") += 1.0 - total;
         weights
     }
 }
 
-fn softmax(logits: impl Iterator<Item = f64>) -> Vec<f64> {
-    let mut weights: Vec<f64> = logits.collect();
-    let top = weights.iter().copied().fold(f64::NEG_INFINITY, max);
-    dispatch(
-        #[inline(always)]
-        || {
-            for weight in &mut weights {
-                *weight = exp(*weight - top);
-            }
-            let total = sum(&weights);
-            for weight in &mut weights {
-                *weight /= total;
-            }
-        },
-    );
-    weights
+/// The mean of `term`, whose values share a sign and may be infinite where the weight is zero.
+#[inline(always)]
+fn mean(weights: &[f64], values: &[f64], term: impl Fn(f64) -> f64, terms: &mut [f64]) -> f64 {
+    for ((out, &weight), &value) in terms.iter_mut().zip(weights).zip(values) {
+        let product = weight * term(value);
+        *out = if weight > 0.0 { product } else { 0.0 };
+    }
+    sum(terms)
+}
+
+#[inline(always)]
+fn softmax(logits: &mut [f64]) {
+    let top = largest(logits);
+    for logit in &mut *logits {
+        // The floor avoids slow subnormal numbers, and is far below the quantum.
+        *logit = exp(max(*logit - top, -200.0));
+    }
+    let scale = 1.0 / sum(logits);
+    for weight in logits {
+        *weight *= scale;
+    }
+}
+
+#[inline(always)]
+fn largest(values: &[f64]) -> f64 {
+    let (blocks, remainder) = values.as_chunks::<16>();
+    let mut tops = [f64::NEG_INFINITY; 16];
+    for block in blocks {
+        tops = std::array::from_fn(|lane| max(block[lane], tops[lane]));
+    }
+    tops.iter().chain(remainder).copied().fold(f64::NEG_INFINITY, max)
 }
 
 fn one_hot(index: usize, length: usize) -> Vec<f64> {
@@ -170,9 +183,9 @@ mod tests {
 
     #[test]
     fn equal_candidates_cost_nothing_and_excluded_ones_get_no_weight() {
-        let (logs, bets) = (vec![-10.0, -4.0], [0.5, 0.2]);
-        let one = best_mixture(std::slice::from_ref(&logs), &[1.0], &bets, 100.0, 0.05).unwrap();
-        let table = [logs.clone(), logs.clone(), logs, vec![0.0, 0.0]];
+        let bets = [0.5, 0.2];
+        let one = best_mixture(&[-10.0, -4.0], &[1.0], &bets, 100.0, 0.05).unwrap();
+        let table = [-10.0, -10.0, -10.0, 0.0, -4.0, -4.0, -4.0, 0.0];
         let many = best_mixture(&table, &[2.0, 2.0, 2.0, 0.0], &bets, 100.0, 0.05).unwrap();
         assert!((many.upper - one.upper).abs() < 1e-12 && many.upper < many.each[0]);
         assert_eq!(

@@ -1,9 +1,9 @@
 //! The betting mixture for one candidate, after each of its losses.
 
 use super::check_losses;
-use super::grid::{Grid, LANES, Lanes, SLACK};
+use super::grid::{Grid, LANES, SLACK};
 use crate::float::{dispatch, inflate, ln_1p};
-use crate::{Result, parallel};
+use crate::{Domain, Result, parallel};
 
 /// Steps between the saved states from which threads continue.
 const STRIDE: usize = 1024;
@@ -34,15 +34,23 @@ impl Sequence {
         Ok(Self { grid, state: State { steps: 0.0, sums: vec![(0.0, 0.0); bets.len()] } })
     }
 
-    /// Takes more losses, and gives the bound after the last.
+    /// Takes one more loss, and says whether [`Self::path`] would now give at most `target`.
     ///
     /// # Errors
-    /// If there are none, or one is outside [0, 1].
-    pub fn upper_after(&mut self, losses: &[f64]) -> Result<f64> {
-        check_losses(losses)?;
-        self.state.advance(&self.grid.bets, losses);
-        let logs: Vec<f64> = self.state.sums.iter().map(|sum| inflate(sum.0, SLACK)).collect();
-        Ok(self.grid.upper(&logs, self.state.steps, 0.0))
+    /// If the loss is outside [0, 1].
+    pub fn reaches(&mut self, loss: f64, target: f64) -> Result<bool> {
+        let mut logs = vec![[0.0]; self.grid.bets.len()];
+        self.state.observe(&self.grid.bets, &[Domain::UNIT.named("loss").check(loss)?], &mut logs);
+        Ok(self.grid.is_within(logs.as_flattened(), self.state.steps, target))
+    }
+
+    /// The bounds of `count` other sequences of `n` steps, from their
+    /// [`log_wealth`](super::log_wealth): a row for each bet and a column for each sequence.
+    ///
+    /// # Errors
+    /// If the lengths disagree or a number is out of range.
+    pub fn last_bounds(&self, log_wealth: &[f64], count: usize, n: f64) -> Result<Vec<f64>> {
+        self.grid.each(log_wealth, n, &vec![0.0; count])
     }
 
     /// Takes more losses, and gives the bound after each: the same bits as one at a time.
@@ -78,9 +86,9 @@ impl State {
         losses.chunks(LANES).for_each(|losses| self.observe(bets, losses, &mut logs));
     }
 
-    /// Takes up to `LANES` losses, and gives a lower bound on each log-wealth after each of them.
-    fn observe(&mut self, bets: &[f64], losses: &[f64], logs: &mut [Lanes]) {
-        let mut padded = [0.0; LANES];
+    /// Takes up to `N` losses, and gives a lower bound on each log-wealth after each of them.
+    fn observe<const N: usize>(&mut self, bets: &[f64], losses: &[f64], logs: &mut [[f64; N]]) {
+        let mut padded = [0.0; N];
         padded[..losses.len()].copy_from_slice(losses);
         dispatch(
             #[inline(always)]
@@ -110,7 +118,7 @@ mod tests {
 
     #[test]
     fn one_bet_has_a_closed_form() {
-        let bound = Sequence::new(&[0.5], 0.05).unwrap().upper_after(&[0.25; 100]).unwrap();
+        let bound = Sequence::new(&[0.5], 0.05).unwrap().path(&[0.25; 100]).unwrap()[99];
         let exact = (1.0 - 0.875 * 0.05f64.powf(0.01)) / 0.5;
         assert!(exact < bound && bound < exact + 1e-12);
     }
@@ -120,7 +128,12 @@ mod tests {
         let losses: Vec<f64> = (0..2500).map(|i| f64::from(i % 7) / 9.0).collect();
         let fresh = || Sequence::new(&[0.9, 0.3, 0.05], 0.05).unwrap();
         let mut single = fresh();
-        let steps: Vec<f64> = losses.iter().map(|&x| single.upper_after(&[x]).unwrap()).collect();
+        let steps: Vec<f64> = losses.iter().map(|&x| single.path(&[x]).unwrap()[0]).collect();
         assert_eq!(fresh().path(&losses).unwrap(), steps);
+        let (mut met, mut missed) = (fresh(), fresh());
+        for (&loss, bound) in losses.iter().zip(steps) {
+            assert!(met.reaches(loss, bound).unwrap());
+            assert!(!missed.reaches(loss, bound.next_down()).unwrap());
+        }
     }
 }

@@ -32,18 +32,18 @@ pub(super) struct Wealth {
     pub second: f64,
 }
 
-/// A lower bound on the sum of ln(1 - `bet` x), within 200u.
+/// For each bet, a lower bound on the sum of ln(1 - bet x), within 200u and with 60u to spare.
 ///
 /// # Errors
-/// If a loss is outside [0, 1] or the bet is outside (0, 1).
-pub fn log_wealth(losses: &[f64], bet: f64) -> Result<f64> {
+/// If a loss is outside [0, 1] or a bet is outside (0, 1).
+pub fn log_wealth(losses: &[f64], bets: &[f64]) -> Result<Vec<f64>> {
     check_losses(losses)?;
-    let bet = Domain::OPEN_UNIT.named("bet").check(bet)?;
-    Ok(inflate(wealth(losses, -bet).log, SLACK))
+    Domain::OPEN_UNIT.named("bets").check_all(bets, &[bets.len()])?;
+    Ok(bets.iter().map(|bet| inflate(wealth::<false>(losses, -bet).log, SLACK)).collect())
 }
 
-/// The sums at the signed bet b.
-pub(super) fn wealth(losses: &[f64], bet: f64) -> Wealth {
+/// The sums at the signed bet b. Without `SLOPES`, only the logarithms are added.
+pub(super) fn wealth<const SLOPES: bool>(losses: &[f64], bet: f64) -> Wealth {
     let (mut logs, mut first, mut second) = (Vec::new(), 0.0, 0.0);
     dispatch(
         #[inline(always)]
@@ -55,11 +55,13 @@ pub(super) fn wealth(losses: &[f64], bet: f64) -> Wealth {
                 let mut padded = [0.0; TILE];
                 padded[..remainder.len()].copy_from_slice(remainder);
                 for tile in tiles.iter().chain((!remainder.is_empty()).then_some(&padded)) {
-                    add_tile(tile, bet, &mut totals);
+                    add_tile::<SLOPES>(tile, bet, &mut totals);
                 }
                 logs.push(sum(&totals[0]));
-                first += sum(&totals[1]);
-                second += sum(&totals[2]);
+                if SLOPES {
+                    first += sum(&totals[1]);
+                    second += sum(&totals[2]);
+                }
             }
         },
     );
@@ -68,7 +70,7 @@ pub(super) fn wealth(losses: &[f64], bet: f64) -> Wealth {
 
 /// Adds the sizes of the three terms, lane by lane.
 #[inline(always)]
-fn add_tile(tile: &[f64; TILE], bet: f64, totals: &mut [[f64; WIDTH]; 3]) {
+fn add_tile<const SLOPES: bool>(tile: &[f64; TILE], bet: f64, totals: &mut [[f64; WIDTH]; 3]) {
     let (mut products, mut excesses) = ([0.0; WIDTH], [0.0; WIDTH]);
     for lane in 0..WIDTH {
         // `singles` and `pairs` are P times the sum of v, and of its products two at a time.
@@ -82,10 +84,12 @@ fn add_tile(tile: &[f64; TILE], bet: f64, totals: &mut [[f64; WIDTH]; 3]) {
             excess += change;
             product *= factor;
         }
-        let inverse = 1.0 / product;
-        let first = singles * inverse;
-        totals[1][lane] += first.abs();
-        totals[2][lane] += first.mul_add(first, -2.0 * pairs * inverse);
+        if SLOPES {
+            let inverse = 1.0 / product;
+            let first = singles * inverse;
+            totals[1][lane] += first.abs();
+            totals[2][lane] += first.mul_add(first, -2.0 * pairs * inverse);
+        }
         (products[lane], excesses[lane]) = (product, excess);
     }
     if products.iter().fold(true, |all, &product| all & (product >= 0.5)) {
@@ -109,7 +113,7 @@ mod tests {
         let losses: Vec<f64> = (0..20_011).map(|i| f64::from(i % 97) / 96.0).collect();
         for bet in [-0.999, -0.3, -1e-9, 1e-9, 2.0, 1e12] {
             let total = |term: fn(f64) -> f64| losses.iter().map(|x| term(bet * x)).sum::<f64>();
-            let found = wealth(&losses, bet);
+            let found = wealth::<true>(&losses, bet);
             let ratios = [
                 found.log / total(f64::ln_1p),
                 found.first / total(|y| y / (1.0 + y)),

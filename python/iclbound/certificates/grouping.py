@@ -1,0 +1,72 @@
+"""Which rows of a table are one example."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping, Set
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from iclbound.certificates.inputs import listed
+from iclbound.table import Table, count_distinct, numbered
+
+
+class Groups(NamedTuple):
+    """Each row's example, numbered in order of appearance, and each example's number of rows."""
+
+    of_row: NDArray[np.int64]
+    sizes: NDArray[np.int64]
+
+
+def groups_of(table: Table, ids: Iterable[Hashable] | None, clusters: bool) -> Groups | None:
+    """Group the rows by `ids`, or else by the table's; None if each row is an example."""
+    labels = table.ids if ids is None else _checked(ids, table)
+    if labels is None:
+        if clusters:
+            raise ValueError("clusters needs ids (--id) to say which rows form a cluster")
+        return None
+    # A table's own ids mostly all differ, which is quicker to see than to number them.
+    if ids is None and count_distinct(labels) == len(labels):
+        return None
+    distinct, of_row = numbered(labels)
+    if len(distinct) == len(of_row):
+        return None
+    sizes = np.bincount(of_row)
+    if not clusters and sizes.min() < sizes.max():
+        raise ValueError(
+            f"unequal rows per id: {distinct[sizes.argmax()]!r} has {sizes.max()} and "
+            f"{distinct[sizes.argmin()]!r} has {sizes.min()}. Rerunning only some examples voids "
+            "the bound. If the sizes do not depend on the results, pass clusters=True (--clusters)"
+        )
+    return Groups(of_row, sizes)
+
+
+def _checked(ids: Iterable[Hashable], table: Table) -> list[Hashable]:
+    if isinstance(ids, Mapping | Set):
+        raise TypeError(
+            f"ids must list an id for each row in order, which a {type(ids).__name__} does not"
+        )
+    labels: list[Any] = ids.tolist() if hasattr(ids, "tolist") else listed(ids)
+    if len(labels) != len(table.cells):
+        raise ValueError(f"ids has {len(labels)} entries for {len(table.cells)} rows")
+    kinds = set(map(type, labels))
+    if not all(issubclass(kind, Hashable) for kind in kinds):
+        raise TypeError("ids must be a vector of numbers or text")
+    if not kinds <= {int, str}:
+        for row, label in enumerate(labels):
+            # NaN and pandas' NA are not equal to themselves, so each would pass as a new example.
+            if label is None or str(label == label) != "True":
+                raise ValueError(f"ids[{row}] is {label}: every row needs an id")
+    if len({issubclass(kind, str) for kind in kinds}) > 1:
+        labels = [_as_text(label) for label in labels]
+    own = table.ids
+    if own is not None and len(set(zip(own, labels, strict=True))) > len(set(own)):
+        raise ValueError("ids separates rows that the table itself gives the same id")
+    return labels
+
+
+def _as_text(label: Hashable) -> str:
+    """Among text, a whole number is the same id as its digits, whatever its type."""
+    is_whole = isinstance(label, float) and label.is_integer()
+    return f"{label:.0f}" if is_whole else str(label)
