@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+import mmap
 import numbers
 import os
 from collections import deque
@@ -30,6 +31,8 @@ Progress = Callable[[int, int], None]
 MAX_TRIALS = 2**53
 _CHUNKS_IN_FLIGHT = 256
 _ALWAYS_FITS = 2**24
+# Each thread that starts reserves a stack and an arena.
+_HEADROOM = 2**28
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -133,12 +136,20 @@ def check_seed(seed: object) -> int:
 
 
 def require_memory(n_bytes: float, what: str) -> None:
-    """Refuse work that needs more memory than this machine, or its container, has."""
-    if n_bytes > _ALWAYS_FITS and n_bytes > (limit := _memory_limit()):
-        raise ValueError(
-            f"{what} needs about {n_bytes / 2**30:.3g} GiB of memory, "
-            f"and this machine has {limit / 2**30:.3g} GiB"
-        )
+    """Refuse work that needs more memory than this machine, container or process may have.
+
+    The core aborts if an allocation fails, so this must come before any large one.
+    """
+    if n_bytes <= _ALWAYS_FITS:
+        return
+    need = f"{what} needs about {n_bytes / 2**30:.3g} GiB of memory"
+    if n_bytes > (limit := _memory_limit()):
+        raise ValueError(f"{need}, and this machine has {limit / 2**30:.3g} GiB")
+    try:
+        # Untouched pages cost nothing, but count against `ulimit` and strict overcommit.
+        mmap.mmap(-1, int(n_bytes) + _HEADROOM, access=mmap.ACCESS_COPY).close()
+    except OSError:
+        raise ValueError(f"{need}, which is more than this process may still take") from None
 
 
 def _memory_limit() -> float:
