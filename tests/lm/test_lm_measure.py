@@ -258,3 +258,11 @@ def test_saturation_is_the_first_k_with_nine_tenths_of_the_gain(counts, expected
     }
     saliency, point = saturation(np.full(100, 0.6), errors)
     assert (point.value, saliency.value) == (expected, pytest.approx(0.6 / expected))
+
+
+def test_a_design_too_large_for_memory_is_refused_before_it_is_drawn(tiny, task, monkeypatch):
+    monkeypatch.setattr("iclbound._trials._memory_limit", lambda: 2**30)
+    with pytest.raises(ValueError, match="this measurement needs about"):
+        lm.measure(tiny, task, k=24, draws=100_000)
+    with pytest.raises(ValueError, match="k must be at most"):
+        lm.measure(tiny, task, k=range(10**15))

@@ -1,6 +1,7 @@
 import contextlib
 import json
 
+import datasets
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -15,7 +16,7 @@ EXPECTED = [Example(("fine, café",), 1), Example(("bad",), 0)]
 
 def test_a_task_file_finds_its_data_beside_it(tmp_path):
     (tmp_path / "pool.csv").write_text('Text,label\n"fine, café",Yes\nbad,no\n', "utf-8")
-    rows = [{"text": "fine, café", "label": 1}, {"text": "bad", "label": 0}]
+    rows = [{"text": "fine, café", "label": 1}, {"text": "bad", "label": "0.00e+00"}]
     (tmp_path / "test.jsonl").write_text("\n".join(map(json.dumps, rows)))
     path = tmp_path / "mine.toml"
     path.write_text(HEAD + 'pool = "pool.csv"\ntest = "test.jsonl"\n', "utf-8-sig", newline="\r\n")
@@ -36,6 +37,48 @@ def test_a_hugging_face_data_set_is_read_by_its_own_columns(tmp_path, monkeypatc
     assert read_examples(task, "pool") == EXPECTED
     with pytest.raises(ValueError, match="--test takes a local file"):
         read_examples(task, "test")
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    """Serve columns as the data set of any name, with its labels numbered as `names`."""
+
+    def serve(names, **columns):
+        data = datasets.Dataset.from_dict(columns)
+        data = data.cast_column("label", datasets.ClassLabel(names=names))
+        monkeypatch.setattr("datasets.load_dataset", lambda *_, split: data)
+
+    return serve
+
+
+def test_a_data_sets_own_label_names_come_before_positions(hub):
+    hub(["ham", "spam"], text=["hello", "buy"], label=[0, 1])
+    task = Task("{text}:", ("Spam", "Ham"), HubData("mail", "train"))
+    assert [task.labels[e.label] for e in read_examples(task, "pool")] == ["Ham", "Spam"]
+
+
+def test_the_built_in_tasks_read_their_data_sets_columns_and_classes(hub):
+    def labels(name):
+        task = load_task(name)
+        return [task.labels[example.label] for example in read_examples(task, "pool")]
+
+    hub(["negative", "positive"], idx=[0, 1], sentence=["a", "b"], label=[0, 1])
+    assert labels("sst2") == ["Negative", "Positive"]
+    hub(["World", "Sports", "Business", "Sci/Tech"], text=["a", "b"], label=[3, 1])
+    assert labels("agnews") == ["Technology", "Sports"]
+    pairs = {"premise": list("aaabb"), "hypothesis": list("vwxyz"), "label": [0, 1, 2, -1, 2]}
+    hub(["entailment", "neutral", "contradiction"], **pairs)
+    assert labels("snli") == ["Yes", "Maybe", "No", "No"]
+    # Hypotheses written for one premise are not independent test examples.
+    assert [e.texts[0] for e in read_examples(load_task("snli"), "test")] == ["a", "b"]
+
+
+def test_a_1_is_not_taken_to_mean_no():
+    rows = [{"text": "a", "label": 1}]
+    with pytest.raises(ValueError, match="label_values"):
+        read_examples(Task("{text}:", ("Yes", "No"), rows), "pool")
+    stated = Task("{text}:", ("Yes", "No"), rows, label_values=(1, 0))
+    assert read_examples(stated, "pool")[0].label == 0
 
 
 def test_numbers_as_labels_are_never_positions():
@@ -71,6 +114,7 @@ def test_braces_in_texts_and_templates_stay_text():
         (HEAD + "lables = 1", "unknown key 'lables'"),
         (HEAD + "pool = 3", "pool must be a file name"),
         (HEAD + 'pool = { dataset = "x" }', "'split' is missing"),
+        (HEAD + 'pool = { dataset = "x", split = 1 }', "must be text"),
         (HEAD + "label_values = [1, 1]", "a different value for each"),
         ('template = "{text}"\nlabels = "ab"', "list of words"),
         ('template = "{text}"\nlabels = ["a", " a"]', "different words"),

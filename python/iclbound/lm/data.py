@@ -7,12 +7,16 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
+import numpy as np
+
 from iclbound._extras import require
 from iclbound.lm.tasks import Example, HubData, Task
 from iclbound.readers import read_records
 
 # Where a row is, for messages, and its cells: one for each template field, then the label.
 _Row = tuple[str, Sequence[Any]]
+# With these labels, a 1 in the data is as likely to mean the first as position 1.
+_AFFIRMATIVE_FIRST = (["yes", "no"], ["true", "false"], ["positive", "negative"])
 
 
 def read_examples(task: Task, part: Literal["pool", "test"]) -> list[Example]:
@@ -33,7 +37,7 @@ def read_examples(task: Task, part: Literal["pool", "test"]) -> list[Example]:
     if source is None:
         raise ValueError(f"the task has no {part} examples: name a file in it, or give --{part}")
     if isinstance(source, HubData):
-        rows = _hub_rows(source, columns, part)
+        rows = _hub_rows(task, source, columns, part)
     elif isinstance(source, str | os.PathLike):
         rows = _file_rows(os.fspath(source), columns)
     else:
@@ -55,7 +59,7 @@ def _file_rows(path: str, columns: Sequence[str]) -> Iterator[_Row]:
         yield f"{path}, line {line}", [row[place] for place in places]
 
 
-def _hub_rows(source: HubData, columns: Sequence[str], part: str) -> Iterator[_Row]:
+def _hub_rows(task: Task, source: HubData, columns: Sequence[str], part: str) -> Iterator[_Row]:
     datasets = require("datasets", "lm")
     name = f"{source.dataset} ({source.split})"
     try:
@@ -68,9 +72,19 @@ def _hub_rows(source: HubData, columns: Sequence[str], part: str) -> Iterator[_R
     header = data.column_names
     names = [header[_find(source.columns.get(column, column), header, name)] for column in columns]
     cells = data.select_columns(list(dict.fromkeys(names))).to_dict()
-    for number, row in enumerate(zip(*(cells[column] for column in names), strict=True), 1):
-        if source.unlabelled is None or row[-1] != source.unlabelled:
-            yield f"{name}, row {number}", row
+    answers = cells[names[-1]]
+    kept = [i for i, x in enumerate(answers) if source.unlabelled is None or x != source.unlabelled]
+    if source.one_per is not None:
+        groups = list(data[header[_find(source.one_per, header, name)]])
+        shuffled = np.random.default_rng(0).permutation(kept).tolist()
+        kept = sorted({groups[i]: i for i in shuffled}.values())
+    # The data set may number the task's labels in another order.
+    classes = getattr(data.features[names[-1]], "names", None) or ()
+    known = {_key(value) for value in task.label_values or task.labels}
+    if classes and known.issuperset(map(_key, classes)):
+        cells[names[-1]] = [dict(enumerate(classes)).get(x, x) for x in answers]
+    for i in kept:
+        yield f"{name}, row {i + 1}", [cells[column][i] for column in names]
 
 
 def _listed_rows(rows: Iterable[Any], columns: Sequence[str], part: str) -> Iterator[_Row]:
@@ -94,8 +108,8 @@ def _find(column: str, header: Sequence[Any], source: str) -> int:
 
 
 def _key(value: object) -> str:
-    """Spell a value without its case, or the ".0" that a spreadsheet gives a whole number."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", str(value).strip().casefold())
+    """Spell a value without its case, or the ".0" or "E+00" that software gives a whole number."""
+    return re.sub(r"^(-?\d+)([.,]0+)?(e\+?0+)?$", r"\1", str(value).strip().casefold())
 
 
 def _spellings(task: Task) -> dict[str, int]:
@@ -104,7 +118,8 @@ def _spellings(task: Task) -> dict[str, int]:
     loose = {_key(value): i for i, value in enumerate(values)}
     spellings = loose if len(loose) == len(values) else {}
     # Where the labels are numbers themselves, a number must not also mean a position.
-    if task.label_values is None and not any(value.lstrip("+-").isdigit() for value in values):
+    numeric = any(value.lstrip("+-").isdigit() for value in values)
+    if task.label_values is None and not numeric and list(loose) not in _AFFIRMATIVE_FIRST:
         spellings |= {str(i): i for i in range(len(values))}
     return spellings | {value: i for i, value in enumerate(values)}
 
@@ -114,10 +129,11 @@ def _example(task: Task, spellings: Mapping[str, int], place: str, cells: Sequen
     *texts, value = ("" if cell is None or cell != cell else str(cell).strip() for cell in cells)
     if not any(texts):
         raise ValueError(f"{place}: the column {task.fields[0]!r} is empty")
-    label = spellings.get(value, spellings.get(_key(value)))
+    label = spellings[value] if value in spellings else spellings.get(_key(value))
     if label is None:
         raise ValueError(
             f"{place}: the label {value!r:.60} is not one of "
-            f"{list(task.label_values or task.labels)}; label_values in the task can name others"
+            f"{list(task.label_values or task.labels)}; label_values in the task can say how the "
+            "data spell them, in that order"
         )
     return Example(tuple(text.replace("\r\n", "\n") for text in texts), label)

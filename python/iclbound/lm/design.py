@@ -10,7 +10,10 @@ from typing import Literal
 
 import numpy as np
 
+from iclbound._trials import require_memory
 from iclbound.lm.tasks import Example, Task
+
+Kind = Literal["draw", "order", "fresh"]
 
 MAX_PROMPTS = 100_000
 MAX_K = 100_000
@@ -59,7 +62,7 @@ class Step:
     A "fresh" step gives every test example a draw of its own.
     """
 
-    kind: Literal["draw", "order", "fresh"]
+    kind: Kind
     k: int
     number: int
     demonstrations: tuple[tuple[int, ...], ...]
@@ -129,6 +132,7 @@ def make_design(
         cut = " once cut to max_tokens" if settings.max_tokens else ""
         raise ValueError(f"every test example is also in the pool{cut}: keep the two apart")
     rows = _sample(unseen, settings.examples, (settings.seed, _TEST))
+    require_memory(_bytes_needed(settings, len(rows), len(task.labels)), "this measurement")
     return Design(
         dataclasses.replace(task, pool=None, test=None),
         settings,
@@ -147,13 +151,31 @@ def steps_at(k: int, settings: Settings, pool_size: int, test_size: int) -> Iter
         random = np.random.default_rng((settings.seed, stream, k, number))
         return tuple(random.choice(size, k, replace=False).tolist())
 
-    for number in range(settings.draws if k else 1):
-        yield Step("draw", k, number, (draw(_DRAW, number),))
     first = draw(_DRAW, 0)
-    for number in range(settings.permutations if k > 1 else 0):
-        yield Step("order", k, number, (tuple(first[i] for i in draw(_ORDER, number, k)),))
+    for kind, _, number in outline(k, settings):
+        if kind == "draw":
+            prompts = [draw(_DRAW, number)]
+        elif kind == "order":
+            prompts = [tuple(first[i] for i in draw(_ORDER, number, k))]
+        else:
+            prompts = [draw(_FRESH, example) for example in range(test_size)]
+        yield Step(kind, k, number, tuple(prompts))
+
+
+def outline(k: int, settings: Settings) -> Iterator[tuple[Kind, int, int]]:
+    """List the kind, k and number of each step for one k."""
+    yield from (("draw", k, number) for number in range(settings.draws if k else 1))
+    yield from (("order", k, number) for number in range(settings.permutations if k > 1 else 0))
     if settings.fresh and k:
-        yield Step("fresh", k, 0, tuple(draw(_FRESH, number) for number in range(test_size)))
+        yield "fresh", k, 0
+
+
+def _bytes_needed(settings: Settings, examples: int, labels: int) -> float:
+    """The draws as Python objects and JSON, and the scores with the analysis's copies of them."""
+    prompts = settings.draws + settings.permutations if settings.k[-1] else 1
+    demonstrations = sum(settings.k) * (prompts + settings.fresh * examples)
+    results = len(settings.k) * prompts * (examples * (16.0 * labels + 48) + 32_000)
+    return 100.0 * demonstrations + results
 
 
 def _shared(pool: Sequence[Example], test: Sequence[Example]) -> set[int]:

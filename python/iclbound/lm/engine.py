@@ -7,24 +7,29 @@ ancestors. So there is no padding, and labels of several tokens share their ques
 
 from __future__ import annotations
 
+import bisect
 import contextlib
 import inspect
-from collections.abc import Callable, Iterator, Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch.overrides import TorchFunctionMode
+
+from iclbound.lm.products import OneDnnProducts, suits_onednn
 
 Tokens = tuple[int, ...]
 Method = Literal["packed", "batches", "plain"]
 
+_METHODS: tuple[Method, ...] = get_args(Method)
 # Beyond these lengths a model changes its mask or its positions, which a packed mask would hide.
 _WINDOW_SETTINGS = (
     "sliding_window",
     "window_size",
+    "keep_window_size",
     "attention_chunk_size",
     "original_max_position_embeddings",
 )
@@ -35,6 +40,10 @@ class Continuation(NamedTuple):
 
     tokens: Tokens
     start: int
+
+
+_Inputs = dict[Tokens, list[tuple[int, Continuation]]]
+"""What the model is given, and the numbered continuations that are read from each."""
 
 
 @dataclass
@@ -85,33 +94,6 @@ def common_length(sequences: Sequence[Tokens]) -> int:
     return next(differences, len(first))
 
 
-class _OneDnnProducts(TorchFunctionMode):
-    """Send float32 linear layers to oneDNN: torch's default BLAS skips AVX-512 on AMD."""
-
-    def __init__(self, network: Any) -> None:
-        super().__init__()
-        self._head = getattr(network.get_output_embeddings(), "weight", None)
-
-    def __torch_function__(
-        self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
-    ) -> Any:
-        if not kwargs and len(args) == 3 and func in (torch.addmm, torch.nn.functional.linear):
-            rows, weight, bias = (args[1], args[2].T, args[0]) if func is torch.addmm else args
-            if weight.dtype == rows.dtype == torch.float32 and (bias is None or bias.ndim == 1):
-                return self._linear(rows, weight, bias)
-        return func(*args, **(kwargs or {}))
-
-    def _linear(self, rows: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None) -> Any:
-        if weight is not self._head:
-            return torch.ops.mkldnn._linear_pointwise(rows, weight, bias, "none", [], "")
-        # A few huge features put GPT-2's logits near -100. Adding them last keeps the long sum
-        # small, and so its rounding error, which is otherwise most of a score's.
-        huge = rows.abs().flatten(0, -2).amax(0).argsort()[-8:]
-        rest = rows.index_fill(-1, huge, 0.0)
-        product = torch.ops.mkldnn._linear_pointwise(rest, weight, bias, "none", [], "")
-        return product + rows[..., huge] @ weight[:, huge].T
-
-
 class Engine:
     """Scores continuations with a `transformers` causal model, by the fastest method it allows."""
 
@@ -121,38 +103,41 @@ class Engine:
         self._cache_name = "cache" if "cache" in parameters else "past_key_values"
         self._selects_logits = "logits_to_keep" in parameters
         config = network.config.get_text_config()
-        windows = [getattr(config, name, None) for name in _WINDOW_SETTINGS]
-        self._window = min((w for w in windows if isinstance(w, int) and w > 0), default=np.inf)
-        on_cpu = network.device.type == "cpu"
+        layers = set(getattr(config, "layer_types", None) or ())
+        windows = {name: getattr(config, name, None) for name in _WINDOW_SETTINGS}
+        rope = getattr(config, "rope_parameters", None) or {}
+        if rope.get("rope_type") == "longrope":
+            windows["longrope"] = rope.get("original_max_position_embeddings")
+        # A model that names its sliding layers takes a mask for each kind of layer.
+        self._sliding = windows.pop("sliding_window") if "sliding_attention" in layers else None
+        self._windows = sorted(w for w in windows.values() if isinstance(w, int) and w > 0)
         # Attention within a pack is quadratic, so a CPU wants the least that fills its products.
-        self._budget = 256 if on_cpu else 4096
-        self.uses_onednn = (
-            on_cpu
-            and torch.backends.cpu.get_cpu_capability() == "AVX512"
-            and hasattr(torch.ops.mkldnn, "_linear_pointwise")
-        )
-        self.method: Method = "packed" if self._packing_works() else "batches"
+        self._budget = 256 if network.device.type == "cpu" else 4096
+        self._uses_onednn = suits_onednn(network)
+        self._checked_length = 0
+        # In half precision a recurrence's leak between branches can hide in the rounding.
+        only_attends = not getattr(network, "_is_stateful", False) and layers <= {
+            f"{kind}_attention" for kind in ("full", "sliding", "chunked")
+        }
+        self.method: Method = "packed" if only_attends and self._packing_works() else "batches"
 
     def log_probabilities(
         self, continuations: Sequence[Continuation], method: Method | None = None
     ) -> NDArray[np.float64]:
         """Return each continuation's log-probability. "plain" is one stock pass per input."""
-        method = method or self.method
-        inputs: dict[Tokens, list[tuple[int, Continuation]]] = {}
-        for owner, continuation in enumerate(continuations):
-            inputs.setdefault(continuation.tokens[:-1], []).append((owner, continuation))
-        totals = np.zeros(len(continuations))
-        if not inputs:
-            return totals
-        fast = self.uses_onednn and method != "plain"
-        products = _OneDnnProducts(self.network) if fast else contextlib.nullcontext()
-        with torch.inference_mode(), products:
-            if method == "packed" and max(map(len, inputs)) <= self._window:
-                passes = self._packed(inputs, min(c.start for c in continuations) - 1)
-            else:
-                passes = self._batches(inputs, 0 if method == "plain" else 4 * self._budget)
-            for reads, values in passes:
-                np.add.at(totals, reads.owners, values)
+        if method is not None:
+            return self._score(continuations, method)
+        totals = self._score(continuations, self.method)
+        lengths = [len(continuation.tokens) for continuation in continuations]
+        # Short probes cannot find a window under an unknown name, so longer inputs are checked too.
+        exact = self.network.dtype.itemsize >= 4
+        if exact and self.method != "plain" and max(lengths, default=0) > 2 * self._checked_length:
+            ends = sorted({int(np.argmin(lengths)), int(np.argmax(lengths))})
+            expected = self._score([continuations[end] for end in ends], "plain")
+            if not np.allclose(totals[ends], expected, rtol=1e-3, atol=1e-2):
+                self.method = _METHODS[_METHODS.index(self.method) + 1]
+                return self.log_probabilities(continuations)
+            self._checked_length = max(lengths)
         return totals
 
     def looks_ahead(self) -> bool:
@@ -163,13 +148,35 @@ class Engine:
         tolerance = max(1e-4, 4 * torch.finfo(self.network.dtype).eps) * logits.abs().max()
         return bool((logits[0] - logits[1]).abs().max() > tolerance)
 
-    def _packed(
-        self, inputs: dict[Tokens, list[tuple[int, Continuation]]], first_read: int
-    ) -> Iterator[tuple[_Reads, NDArray[np.float64]]]:
+    def _score(self, continuations: Sequence[Continuation], method: Method) -> NDArray[np.float64]:
+        if method not in _METHODS:
+            raise ValueError(f"method must be one of {', '.join(_METHODS)}, not {method!r}")
+        # A pass is positioned by its longest input, so none may straddle a window.
+        groups: dict[int, _Inputs] = {}
+        for owner, continuation in enumerate(continuations):
+            tokens = continuation.tokens[:-1]
+            inputs = groups.setdefault(bisect.bisect_left(self._windows, len(tokens)), {})
+            inputs.setdefault(tokens, []).append((owner, continuation))
+        passes = (
+            self._packed(inputs)
+            if method == "packed" and not windows_passed
+            else self._batches(inputs, 0 if method == "plain" else 4 * self._budget)
+            for windows_passed, inputs in groups.items()
+        )
+        totals = np.zeros(len(continuations))
+        fast = self._uses_onednn and method != "plain"
+        products = OneDnnProducts(self.network) if fast else contextlib.nullcontext()
+        with torch.inference_mode(), products:
+            for reads, values in itertools.chain.from_iterable(passes):
+                np.add.at(totals, reads.owners, values)
+        return totals
+
+    def _packed(self, inputs: _Inputs) -> Iterator[tuple[_Reads, NDArray[np.float64]]]:
         ordered = sorted(inputs)
+        first_read = min(read.start for reads in inputs.values() for _, read in reads) - 1
         shared = min(common_length(ordered), first_read)
         # Some models count their window in cache slots, so the whole pack must lie within it.
-        budget = min(self._budget, self._window - shared)
+        budget = min([self._budget, *(window - shared for window in self._windows)])
         trees, previous = [_Tree()], ordered[0][:shared]
         for tokens in ordered:
             overlap = common_length([previous, tokens])
@@ -182,10 +189,8 @@ class Engine:
 
         cache = self._cache_of(ordered[0][:shared]) if shared else None
         for tree in trees:
-            hidden = self._tensor(np.pad(~tree.ancestors(), ((0, 0), (shared, 0))))
-            mask = hidden.to(self.network.dtype) * torch.finfo(self.network.dtype).min
             options = {
-                "attention_mask": mask[None, None],
+                "attention_mask": self._masks(tree, shared),
                 "position_ids": self._tensor([tree.depths]) + shared,
                 "use_cache": cache is not None,
                 self._cache_name: cache,
@@ -193,6 +198,18 @@ class Engine:
             yield tree.reads, self._read([tree.tokens], tree.reads, options)
             if cache is not None:
                 cache.crop(-len(tree.tokens))
+
+    def _masks(self, tree: _Tree, shared: int) -> Any:
+        def additive(hidden: NDArray[np.bool_]) -> torch.Tensor:
+            dtype = self.network.dtype
+            return self._tensor(hidden[None, None]).to(dtype) * torch.finfo(dtype).min
+
+        hidden = np.pad(~tree.ancestors(), ((0, 0), (shared, 0)))
+        if not self._sliding:
+            return additive(hidden)
+        depths = np.array([*range(-shared, 0), *tree.depths])
+        distant = depths <= depths[shared:, None] - self._sliding
+        return {"full_attention": additive(hidden), "sliding_attention": additive(hidden | distant)}
 
     def _cache_of(self, tokens: Tokens) -> Any:
         from transformers import DynamicCache
@@ -203,7 +220,7 @@ class Engine:
         return cache
 
     def _batches(
-        self, inputs: dict[Tokens, list[tuple[int, Continuation]]], budget: int
+        self, inputs: _Inputs, budget: int
     ) -> Iterator[tuple[_Reads, NDArray[np.float64]]]:
         waiting = sorted(inputs, key=len, reverse=True)
         while waiting:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _RESAMPLES = 1000
+_RESAMPLES_AT_ONCE = 50
 _SATURATED = 0.9
 
 
@@ -73,15 +74,18 @@ def saturation(
     """
     random = np.random.default_rng(0)
 
-    def weights(size: int) -> NDArray[np.float64]:
-        resampled = random.multinomial(size, np.full(size, 1 / size), _RESAMPLES)
-        return np.asarray(np.vstack([np.ones(size), resampled]) / size)
+    def resampled(values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The mean of the rows, then that of each resample."""
+        size, means = len(values), [values.mean(axis=0, keepdims=True)]
+        for _ in range(_RESAMPLES // _RESAMPLES_AT_ONCE):
+            counts = random.multinomial(size, np.full(size, 1 / size), _RESAMPLES_AT_ONCE)
+            means.append(counts / size @ values)
+        return np.vstack(means)
 
     sizes = np.array(sorted(errors))
-    examples = weights(len(entropy))
-    risks = np.array(
-        [(weights(len(errors[k])) * (examples @ errors[k].T)).sum(axis=1) for k in sizes]
-    )
+    means = resampled(np.vstack([entropy, *(errors[k] for k in sizes)]).T)
+    ambiguity, *by_draw = np.split(means, np.cumsum([1, *(len(errors[k]) for k in sizes[:-1])]), 1)
+    risks = np.array([_over_resampled_draws(draws, random) for draws in by_draw])
     # Risks are ratios of counts: rounding must not break their ties.
     gains, noise = risks[0] - risks[1:], 1e-12
     reached = (gains >= _SATURATED * gains.max(axis=0) - noise) & (gains > noise)
@@ -89,6 +93,15 @@ def saturation(
     known = len(entropy) > 1 and len(errors[sizes[-1]]) > 1
     saliency, point = (
         Estimate(float(values[0]), float(values[1:].std(ddof=1)) if known else None)
-        for values in (examples @ entropy / points, points)
+        for values in (ambiguity[:, 0] / points, points)
     )
     return saliency, point
+
+
+def _over_resampled_draws(
+    risks: NDArray[np.float64], random: np.random.Generator
+) -> NDArray[np.float64]:
+    """Average each row; every row but the first over a resample of its columns."""
+    draws = risks.shape[1]
+    counts = random.multinomial(draws, np.full(draws, 1 / draws), _RESAMPLES)
+    return np.asarray((np.vstack([np.ones(draws), counts]) * risks).mean(axis=1))

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import dataclasses
 import io
+import itertools
 import json
-import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from iclbound._files import replace_file
-from iclbound.lm.design import Design, Settings, Step
+from iclbound.lm.design import Design, Settings, Step, outline
 from iclbound.lm.tasks import Example, Task
 
 FORMAT = 1
@@ -79,9 +79,32 @@ def read_run(folder: Path) -> Run:
             "test": tuple(Example(**example) for example in design["test"]),
             "steps": tuple(Step(**step) for step in design["steps"]),
         }
-        return Run(**record | {"design": Design(**design)})
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        run = Run(**record | {"design": Design(**design)})
+        _check(run)
+    except (AttributeError, KeyError, RecursionError, TypeError, ValueError) as error:
         raise ValueError(f"{path} cannot be read as a measurement: {error}") from None
+    return run
+
+
+def _check(run: Run) -> None:
+    """Refuse a design that lost or repeats a step, or that points outside its own examples."""
+    design = run.design
+    planned = [step for k in design.settings.k for step in outline(k, design.settings)]
+    if [(step.kind, step.k, step.number) for step in design.steps] != planned:
+        raise ValueError("its steps do not match its settings")
+    if not design.test or not all(isinstance(note, str) for note in run.notes):
+        raise ValueError("it lacks its test examples or its notes")
+    if not all(_is_index(e.label, len(design.task.labels)) for e in (*design.pool, *design.test)):
+        raise ValueError("an example's label is not one of the task's")
+    for step in design.steps:
+        lengths = {len(rows) for rows in step.demonstrations}
+        shown = itertools.chain.from_iterable(step.demonstrations)
+        if lengths != {step.k} or not all(_is_index(row, len(design.pool)) for row in shown):
+            raise ValueError(f"the demonstrations of {step.name} are not from its pool")
+
+
+def _is_index(value: object, size: int) -> bool:
+    return type(value) is int and 0 <= value < size
 
 
 def is_scored(folder: Path, step: Step) -> bool:
@@ -109,7 +132,9 @@ def read_scores(folder: Path, design: Design, step: Step) -> Scores:
         for array, count in zip(arrays, rows, strict=True):
             if array.shape != (count, len(design.task.labels)) or not np.isfinite(array).all():
                 raise ValueError("its scores do not match run.json")
-    except (EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile) as error:
+    except (MemoryError, PermissionError):
+        raise
+    except Exception as error:  # ZIP, zlib and NumPy each have several errors for damage.
         raise ValueError(f"{path} is damaged ({error}): delete it and measure again") from None
     return Scores(*arrays, prompt)
 

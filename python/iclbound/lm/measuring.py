@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib.util
+import itertools
 import numbers
 import os
 import tempfile
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from iclbound._extras import require
 from iclbound.lm import analysis, folder, outputs
 from iclbound.lm.data import read_examples
-from iclbound.lm.design import Settings
+from iclbound.lm.design import MAX_K, Settings
 from iclbound.lm.measurement import Measurement
 from iclbound.lm.tasks import Source, Task, load_task
 
@@ -103,7 +104,7 @@ def measure(
     """
     sizes: Any = (k,) if isinstance(k, numbers.Number) else k
     settings = Settings(
-        k=tuple(sizes),
+        k=tuple(itertools.islice(sizes, MAX_K + 2)),
         draws=draws,
         examples=examples,
         pool_size=pool_size,

@@ -26,6 +26,11 @@ class LanguageModel:
     """A `transformers` causal model with its tokenizer.
 
     A model that is already loaded is used as it is, on its device and in its precision.
+
+    Raises
+    ------
+    ValueError
+        If the model is in training mode or is not causal, or the tokenizer has no vocabulary.
     """
 
     def __init__(self, network: Any, tokenizer: Any, *, name: str | None = None) -> None:
@@ -33,10 +38,15 @@ class LanguageModel:
             raise ValueError("the model is in training mode, where dropout is on: call .eval()")
         self.network, self.tokenizer = network, tokenizer
         self.name: str = name or network.name_or_path or type(network).__name__
+        if not tokenizer("a", add_special_tokens=False)["input_ids"]:
+            raise ValueError(f"{self.name} has no tokenizer: save its tokenizer beside it")
         config = network.config.get_text_config()
         sizes = [getattr(config, setting, None) for setting in _CONTEXT_SETTINGS]
         self.context: int | None = next((s for s in sizes if isinstance(s, int) and s > 0), None)
+        self._vocabulary = network.get_input_embeddings().weight.shape[0]
         self.engine = Engine(network)
+        if self.engine.looks_ahead():
+            raise ValueError(f"{self.name} is not a causal language model: it reads later tokens")
 
     @classmethod
     def load(
@@ -49,24 +59,27 @@ class LanguageModel:
         Raises
         ------
         ValueError
-            If the device is missing, or the model cannot be loaded as a causal language model.
+            If the device is missing, or the model cannot be loaded whole as a causal one.
         """
         if dtype not in _DTYPES:
             raise ValueError(f"dtype must be one of {', '.join(_DTYPES)}, not {dtype!r}")
         name, place = os.fspath(name), _device(device)
         try:
-            network: Any = transformers.AutoModelForCausalLM.from_pretrained(
-                name, dtype=_DTYPES[dtype], trust_remote_code=False
+            loaded: Any = transformers.AutoModelForCausalLM.from_pretrained(
+                name, dtype=_DTYPES[dtype], trust_remote_code=False, output_loading_info=True
             )
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        except (OSError, ValueError) as error:
-            reason = str(error).strip().partition("\n")[0]
+        except Exception as error:  # Each file format has errors of its own.
+            reason = str(error).strip().partition("\n")[0] or type(error).__name__
             raise ValueError(f"cannot load {name} as a causal language model: {reason}") from error
+        network, loading = loaded
+        if missing := sorted(loading["missing_keys"]):
+            # `transformers` would carry on with random numbers in their place.
+            raise ValueError(
+                f"cannot load {name} as a causal language model: it lacks the weight {missing[0]}"
+            )
         _fuse_activations(network)
-        model = cls(network.to(place).eval(), tokenizer, name=name)
-        if model.engine.looks_ahead():
-            raise ValueError(f"{name} is not a causal language model: it reads later tokens")
-        return model
+        return cls(network.to(place).eval(), tokenizer, name=name)
 
     def score(
         self,
@@ -102,6 +115,8 @@ class LanguageModel:
             longest = max(len(continuation.tokens) - 1 for continuation in continuations)
             if self.context is not None and longest > self.context:
                 raise ValueError(f"a prompt has {longest} tokens; {self.name} takes {self.context}")
+            if (token := max(max(c.tokens) for c in continuations)) >= self._vocabulary:
+                raise ValueError(f"the tokenizer is not {self.name}'s, which has no token {token}")
             values = self.engine.log_probabilities(continuations, method)
             scores[first : first + step] = values.reshape(-1, labels)
         if not np.isfinite(scores).all():

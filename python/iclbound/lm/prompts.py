@@ -6,11 +6,15 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
+import jinja2
+
 from iclbound.lm.engine import Continuation, Tokens, common_length
 from iclbound.lm.tasks import Example, Task
 
 Question = tuple[Sequence[Example], Example]
 """Demonstrations, and the query that follows them."""
+
+_ANSWER = "ICLBOUND_ANSWER"
 
 
 class PromptWriter:
@@ -20,9 +24,7 @@ class PromptWriter:
         if chat and not tokenizer.chat_template:
             raise ValueError("this model has no chat template: leave out the chat option")
         self.task, self.tokenizer, self.chat = task, tokenizer, chat
-        # Keep a tokenizer's opening token but not a closing one; a chat template writes its own.
-        opens = tokenizer("a")["input_ids"][0] == tokenizer.bos_token_id
-        self._opening = (tokenizer.bos_token_id,) if opens and not chat else ()
+        self._opening = () if chat else _opening(tokenizer)
         self._answers = [
             label.strip() if chat else task.answer(i) for i, label in enumerate(task.labels)
         ]
@@ -45,10 +47,19 @@ class PromptWriter:
             turns.append(("user", task.question(example).rstrip()))
             turns.append(("assistant", task.labels[example.label].strip()))
         turns.append(("user", task.question(query).rstrip()))
+        # A template may write more before an answer than its generation prompt: a space, a channel
+        # or an empty thought. The label belongs after that, as the demonstrations' labels are.
+        turns.append(("assistant", _ANSWER))
         messages = [{"role": role, "content": content} for role, content in turns]
-        return str(
-            self.tokenizer.apply_chat_template(messages, tokenize=False, add_generation_prompt=True)
-        )
+        try:
+            written = self.tokenizer.apply_chat_template(messages, tokenize=False)
+        except jinja2.TemplateError as error:
+            advice = ": move the instruction into the template" if task.instruction else ""
+            raise ValueError(f"the chat template refuses the prompt ({error}){advice}") from None
+        prompt, found, _ = str(written).rpartition(_ANSWER)
+        if not found:
+            raise ValueError("the chat template does not write the assistant's answers")
+        return prompt
 
     def reusable_text(self, demonstrations: Sequence[Example]) -> str:
         """Write the prompt with the template's own fields in place of a query."""
@@ -80,8 +91,11 @@ class PromptWriter:
     def shorten(self, examples: Sequence[Example], max_tokens: int) -> list[Example]:
         """Cut every text after its first `max_tokens` tokens."""
 
+        texts = list({text for example in examples for text in example.texts})
+        encoded = dict(zip(texts, self._encode(texts), strict=True))
+
         def cut(text: str) -> str:
-            tokens = self.tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
+            tokens = list(encoded[text][len(self._opening) :])
             if len(tokens) <= max_tokens:
                 return text
             kept = self.tokenizer.decode(tokens[:max_tokens], clean_up_tokenization_spaces=False)
@@ -99,3 +113,9 @@ class PromptWriter:
         text = self.reusable_text([])
         ordered = sorted(self._encode([text + answer for answer in self._answers]))
         return any(b[: len(a)] == a for a, b in pairwise(ordered))
+
+
+def _opening(tokenizer: Any) -> Tokens:
+    """Return what the tokenizer puts before a text. What it puts after must not end a prompt."""
+    encoded = tokenizer("a", return_special_tokens_mask=True)
+    return tuple(encoded["input_ids"][: encoded["special_tokens_mask"].index(0)])

@@ -20,7 +20,8 @@ class HubData:
     """One split of a Hugging Face data set.
 
     `columns` maps a template field to the data set's column, where the names differ. Rows whose
-    label is `unlabelled` are left out.
+    label is `unlabelled` are left out. Of the rows that share a value in the column `one_per`, and
+    so are not independent, a random one is kept.
     """
 
     dataset: str
@@ -28,6 +29,15 @@ class HubData:
     config: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     unlabelled: int | str | None = None
+    one_per: str | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.columns, Mapping):
+            raise TypeError(f"columns must map fields to columns, not {self.columns!r}")
+        given = [name for name in (self.config, self.one_per) if name is not None]
+        for name in (self.dataset, self.split, *given, *self.columns.values()):
+            if not isinstance(name, str):
+                raise TypeError(f"a data set's names must be text, not {name!r}")
 
 
 Source = str | os.PathLike[str] | HubData | Sequence[Mapping[str, Any]]
@@ -168,7 +178,7 @@ BUILT_IN: Mapping[str, Task] = {
         "Premise: {text}\nHypothesis: {text2}\nAnswer:",
         ("Yes", "Maybe", "No"),
         HubData("stanfordnlp/snli", "train", columns=_SNLI_COLUMNS, unlabelled=-1),
-        HubData("stanfordnlp/snli", "test", columns=_SNLI_COLUMNS, unlabelled=-1),
+        HubData("stanfordnlp/snli", "test", None, _SNLI_COLUMNS, unlabelled=-1, one_per="premise"),
         name="snli",
     ),
 }
@@ -205,14 +215,14 @@ def _read_task(path: Path) -> Task:
         for key in settings.keys() & {"pool", "test"}:
             settings[key] = _source(key, settings[key], path.parent)
         return Task(**settings)
-    except (TypeError, ValueError) as error:
+    except (RuntimeError, TypeError, ValueError) as error:
         raise ValueError(f"{path} is not a task in UTF-8 TOML: {error}") from None
 
 
 def _source(key: str, value: object, folder: Path) -> Source:
     if isinstance(value, str):
         return folder / Path(value).expanduser()
-    if not isinstance(value, dict) or not isinstance(value.get("columns", {}), dict):
+    if not isinstance(value, dict):
         raise ValueError(f'{key} must be a file name or {{ dataset = "...", split = "..." }}')
     _check_keys(value, HubData, ("dataset", "split"))
     return HubData(**value)
