@@ -1,19 +1,50 @@
-"""`iclbound verify` on the example, with the checker already compiled."""
+"""`verify` with the checker already compiled. Nothing else proves a bound, so rows have limits."""
 
+import tempfile
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 import iclbound
-from harness import Row, best_times
+from harness import Row, Work, best_times, command, within
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "gpt2_sst2_errors.csv"
-BUDGET_SECONDS = 15
+SECONDS = 15
+
+
+def proof(method, table, values) -> Work:
+    certificate = method(table, values=values)
+
+    def work() -> None:
+        if not (result := iclbound.verify(certificate, table)):
+            raise RuntimeError(str(result))
+
+    return work
 
 
 def rows() -> Iterator[Row]:
-    work = partial(iclbound.verify, iclbound.certify(EXAMPLE, values="errors"))
-    if not (result := work()):
-        raise RuntimeError(str(result))
-    [seconds] = best_times(work, rounds=3)
-    yield Row("`verify`, the example", "its budget", seconds, BUDGET_SECONDS, 1)
+    yield within("`verify`, the example", proof(iclbound.certify, EXAMPLE, "errors"), SECONDS, 1)
+    with tempfile.TemporaryDirectory() as folder:
+        saved = Path(folder, "certificate.json")
+        saved.write_text(iclbound.certify(EXAMPLE, values="errors").to_json())
+        work = command("verify", saved, "--data", EXAMPLE)
+        yield within("`iclbound verify`, the example", work, SECONDS, 1)
+
+    random = np.random.default_rng(0)
+    for name, method, shape in (
+        ("1000 x 200 errors", iclbound.certify, (1000, 200)),
+        ("a mixture of 200 x 100 errors", iclbound.certify_mixture, (200, 100)),
+        ("a path of 1000", iclbound.certify_sequence, (1000, 1)),
+    ):
+        errors = random.random(shape) < random.uniform(0.1, 0.3, shape[1])
+        yield within(f"`verify`, {name}", proof(method, errors, "errors"), SECONDS, 0)
+
+    # Coq runs in another process, whose memory `harness.tenfold` would not see.
+    usual, larger = (
+        proof(iclbound.certify, random.beta(2, 5, n), "losses") for n in (3000, 30_000)
+    )
+    small, large = best_times(usual, larger, rounds=0)
+    yield Row(
+        "`verify`, 3,000 losses, tenfold", "10 times the usual size's", large, 10 * small, 0.6
+    )

@@ -4,6 +4,7 @@ import itertools
 import math
 import pickle
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -200,6 +201,19 @@ def test_a_plan_is_the_least_n_from_which_the_power_holds(target, risk, candidat
 def test_the_plan_with_a_known_answer():
     assert examples_needed(0.1, 0.05) == 203
     assert reference.power(202, "0.1", "0.05") < 0.8 <= reference.power(203, "0.1", "0.05")
+
+
+def test_ignored_candidates_count_unless_tried_is_given():
+    table = Table(("a", "b"), TABLE[:, :2], ignored=("c",))
+    for method in (certify, certify_sequence, partial(compare_to_baseline, baseline="a")):
+        assert method(table, values="errors").tried == 3
+        assert method(table, values="errors", tried=2).tried == 2
+    for method in (certify_mixture, partial(certify, holdout=True)):
+        with pytest.raises(ValueError, match="pass tried=2"):
+            method(table, values="errors")
+    a = Table(("a",), TABLE[:, :1], ignored=("b", "c"))
+    b = Table(("b",), TABLE[:, 1:2], ignored=("a", "c"))
+    assert compare(a, b, values="errors").tried == 3
 
 
 FILLED = Table(("a", "b"), np.array([[np.nan, 0.0]]), failures_filled=1)

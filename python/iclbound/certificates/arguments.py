@@ -37,10 +37,10 @@ def count(name: str, value: object, least: int = 1, most: int = MAX_COUNT) -> in
     return int(result)
 
 
-def candidates_tried(tried: object, in_table: int) -> int:
+def candidates_tried(tried: object, in_table: int, ignored: int = 0) -> int:
     """Return the number of candidates that a bound must allow for."""
     if tried is None:
-        return in_table
+        return in_table + ignored
     result = count("tried", tried)
     if result < in_table:
         raise ValueError(

@@ -22,15 +22,15 @@ def compare(
     *,
     values: str | None = None,
     delta: float = 0.05,
-    tried: int = 2,
+    tried: int | None = None,
     ids: Ids = None,
     clusters: bool = False,
 ) -> Certificate:
     """Bound risk(a) - risk(b) from both sides: `a` is better if `upper` is below 0.
 
     `a` and `b` each hold one candidate's results on the same examples, in the same order unless
-    both carry ids. `tried` is the number of candidates from which the pair was picked. The other
-    arguments are those of `certify`.
+    both carry ids. `tried` is the number of candidates from which the pair was picked: by default
+    2, and any that `read_table` was told to ignore. The other arguments are those of `certify`.
 
     Raises
     ------
@@ -104,7 +104,7 @@ def _compare(
         raise ValueError(f"a and b must hold one candidate each, not {len(results.names)} in all")
     baseline = 1 if baseline is None else baseline
     results.refuse_filled_failures("a comparison")
-    tried = arguments.candidates_tried(tried, len(results.names))
+    tried = results.tried(tried)
     share = arguments.share_of(delta, (2 if fixed else tried) * (tried - 1))
     names = [name for column, name in enumerate(results.names) if column != baseline]
     picked = None if pick is None else results.column("pick", pick)
@@ -190,6 +190,7 @@ def paired(a: TableLike, b: TableLike, ids: Ids) -> Table | list[TableLike]:
         tuple(dict.fromkeys(first.notes + second.notes)),
         tuple(dict.fromkeys(first.assumptions + second.assumptions)),
         first.measures + second.measures,
+        tuple(name for name in dict.fromkeys(first.ignored + second.ignored) if name not in names),
     )
 
 

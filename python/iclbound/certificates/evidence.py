@@ -24,6 +24,7 @@ _READER_OPTIONS = {
     "value_column": str,
     "header": bool,
     "sheet": str,
+    "skip_blank_rows": bool,
 }
 
 

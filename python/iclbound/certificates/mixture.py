@@ -13,7 +13,7 @@ from iclbound.certificate import Candidate, Certificate
 from iclbound.certificates import arguments
 from iclbound.certificates.inputs import Ids, TableLike
 from iclbound.certificates.results import Floats, Results, load
-from iclbound.certificates.selection import fixed_in_advance, headline, refuse_survivors
+from iclbound.certificates.selection import fixed_in_advance, headline
 
 
 def certify_mixture(
@@ -51,8 +51,8 @@ def certify_mixture(
     """
     delta = arguments.probability("delta", delta)
     results = load(table, values, ids, clusters)
-    tried = arguments.candidates_tried(tried, len(results.names))
-    refuse_survivors("a mixture", tried, results)
+    tried = results.tried(tried)
+    results.refuse_survivors("a mixture", tried)
     masses = np.ones(tried) if prior is None else _prior(prior, results)
     bets = mixture_bets(results.n, delta)
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from iclbound._core import certificates as core
 from iclbound._measures import rewards_higher
 from iclbound.certificate import Candidate
-from iclbound.certificates.arguments import check_size
+from iclbound.certificates.arguments import candidates_tried, check_size
 from iclbound.certificates.grouping import Groups, groups_of
 from iclbound.certificates.inputs import Ids, TableLike, aligned_ids, as_table
 from iclbound.table import FAILURE, Table
@@ -102,6 +102,21 @@ class Results:
         """Return each candidate with its bounds, and its count if there is one."""
         errors = repeat(None) if self.errors is None else self.errors.tolist()
         return list(map(Candidate, self.names, means.tolist(), errors, uppers, *lowers))
+
+    def tried(self, given: int | None) -> int:
+        """Return the number of candidates to allow for; by default, the ignored ones too."""
+        return candidates_tried(given, len(self.names), len(self.table.ignored))
+
+    def refuse_survivors(self, method: str, tried: int) -> None:
+        """Refuse a method that needs the results of every candidate that was tried."""
+        listed = len(self.names)
+        if tried > listed:
+            way_out = f". If the ignored ones never could have won, pass tried={listed} (--tried)"
+            raise ValueError(
+                f"{method} needs the results of all {tried} candidates tried, but the table has "
+                f"{listed}: those were already chosen using every example"
+                + (way_out if tried == self.tried(None) else "")
+            )
 
     def column(self, argument: str, name: object) -> int:
         """Return the column of the candidate with this name or, failing that, this position."""

@@ -53,7 +53,8 @@ def certify(
     clusters
         Declares that the number of rows per id may vary and does not depend on the results.
     tried
-        The number of candidates tried on these examples, if the table holds only some of them.
+        The number of candidates tried on these examples, if the table holds only some of them. By
+        default, its columns and any candidates that `read_table` was told to ignore.
     pick
         The name or position of the candidate to report instead of the best.
     two_sided
@@ -84,7 +85,7 @@ def certify(
     """
     delta = arguments.probability("delta", delta)
     results = load(table, values, ids, clusters)
-    tried = arguments.candidates_tried(tried, len(results.names))
+    tried = results.tried(tried)
     picked = None if pick is None else results.column("pick", pick)
     if two_sided:
         results.refuse_filled_failures("a lower bound")
@@ -95,7 +96,7 @@ def certify(
     assumptions = [fixed_in_advance(tried)]
     split = None
     if holdout:
-        refuse_survivors("holdout", tried, results)
+        results.refuse_survivors("holdout", tried)
         split = _holdout(results, seed, arguments.share_of(delta, 2 * sides))
         assumptions.append("The seed of the split was not chosen by looking at the results.")
     errors = results.errors
@@ -134,15 +135,6 @@ def fixed_in_advance(tried: int) -> str:
         f"{who} fixed before seeing these examples, and no other was tried on them. A prompt "
         "written after seeing these results needs fresh examples."
     )
-
-
-def refuse_survivors(method: str, tried: int, results: Results) -> None:
-    """Refuse a method that needs the results of every candidate that was tried."""
-    if tried > len(results.names):
-        raise ValueError(
-            f"{method} needs the results of all {tried} candidates tried, but the table has "
-            f"{len(results.names)}: those were already chosen using every example"
-        )
 
 
 def reported(candidates: Sequence[Candidate], picked: int | None) -> Candidate:

@@ -76,7 +76,7 @@ def certify_sequence(
         share = arguments.share_of(delta, arguments.candidates_tried(tried, 1))
         results = _until(results, values, share, arguments.probability("stop_at", stop_at))
     loaded = load(results, values, ids, clusters)
-    tried = arguments.candidates_tried(tried, len(loaded.names))
+    tried = loaded.tried(tried)
     picked = None if pick is None else loaded.column("pick", pick)
     share = arguments.share_of(delta, tried)
 

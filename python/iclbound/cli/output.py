@@ -44,13 +44,11 @@ def print_table(
     header: Sequence[str], rows: Iterable[Sequence[object]], *, left: Collection[int] = (0,)
 ) -> None:
     """Print aligned columns, never cut or wrapped. Those numbered in `left` align left."""
-    from rich.cells import cell_len
-
     lines = [[harmless(str(cell)) for cell in row] for row in (header, *rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
 
     def aligned(line: list[str]) -> str:
-        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
+        gaps = (" " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True))
         return "  ".join(
             cell + gap if column in left else gap + cell
             for column, (cell, gap) in enumerate(zip(line, gaps, strict=True))
@@ -58,6 +56,14 @@ def print_table(
 
     click.secho(aligned(lines[0]), bold=True)
     click.echo("".join(f"{aligned(line)}\n" for line in lines[1:]), nl=False)
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 @contextmanager
