@@ -13,10 +13,17 @@ Definition split : list bool := [false; true; true; true; true].
 Definition choose (seen : list bool) : nat := if hd false seen then 1 else 0.
 
 Lemma loss_range i x : 0 <= loss i x <= 1.
-Proof. unfold loss. destruct (wrong i x); lra. Qed.
+Proof.
+  unfold loss.
+  destruct (wrong i x); lra.
+Qed.
 
 Lemma halves_weights : weights 2 halves.
-Proof. unfold weights, total, halves. simpl. split; intros; lra. Qed.
+Proof.
+  unfold weights, total, halves.
+  simpl.
+  split; intros; lra.
+Qed.
 
 Lemma bets_range bet : In bet bets -> 0 < bet < 1.
 Proof. intros [<- | [<- | []]]; lra. Qed.
@@ -28,17 +35,30 @@ Definition sure : posterior prior.
 Proof.
   refine {| density := fun i => match i with O => 0 | S _ => 2 end |}.
   - intros [| i]; lra.
-  - unfold expect. simpl. unfold halves. lra.
+  - unfold expect.
+    simpl.
+    unfold halves.
+    lra.
 Defined.
 
 Definition learn (sample : list bool) : posterior prior :=
   if hd false sample then sure else unchanged prior.
 
 Example sure_divergence : KL sure = ln 2.
-Proof. unfold KL, expect. simpl. unfold halves. lra. Qed.
+Proof.
+  unfold KL, expect.
+  simpl.
+  unfold halves.
+  lra.
+Qed.
 
 Example sure_risk : risk data loss sure = 1 / 100.
-Proof. unfold risk, expect, loss. simpl. unfold halves. lra. Qed.
+Proof.
+  unfold risk, expect, loss.
+  simpl.
+  unfold halves.
+  lra.
+Qed.
 
 (** * The hypotheses can be met
 
@@ -121,48 +141,74 @@ Example sampled_posterior_example :=
 Lemma lucky_example (event : list bool -> Prop) :
   event [false] -> 1 / 100 <= probability (iid data 1) event.
 Proof.
-  intros Hevent. unfold probability, data. rewrite expect_iid_S, expect_coin, !expect_iid_0.
-  rewrite (indicator_true _ Hevent). pose proof (indicator_range (event [true])). lra.
+  intros Hevent.
+  unfold probability, data.
+  rewrite expect_iid_S, expect_coin, !expect_iid_0.
+  rewrite (indicator_true _ Hevent).
+  pose proof (indicator_range (event [true])).
+  lra.
 Qed.
 
 Lemma true_risk : expect data (loss 0) = 99 / 100.
-Proof. unfold expect, loss. simpl. lra. Qed.
+Proof.
+  unfold expect, loss.
+  simpl.
+  lra.
+Qed.
 
 Example binomial_can_miss :
   1 / 100 <= Pr[ sample <- iid data 1 |
                  error_rate data (wrong 0) > binomial_upper (errors (wrong 0) sample) 1 0.05 ].
 Proof.
-  apply lucky_example. change (expect data (loss 0) > binomial_upper 0 1 0.05). rewrite true_risk.
+  apply lucky_example.
+  change (expect data (loss 0) > binomial_upper 0 1 0.05).
+  rewrite true_risk.
   apply Rle_lt_trans with 0.95; [| lra].
-  apply binomial_upper_le; [lia | lra |]. unfold binomial_cdf. simpl. rewrite C_none. lra.
+  apply binomial_upper_le; [lia | lra |].
+  unfold binomial_cdf.
+  simpl.
+  rewrite C_none.
+  lra.
 Qed.
 
 Example betting_can_miss :
   1 / 100 <= Pr[ sample <- iid data 1 | expect data (loss 0) > betting (map (loss 0) sample) 0.05 ].
 Proof.
-  apply lucky_example. rewrite true_risk. apply Rle_lt_trans with 0.95; [| lra].
-  apply betting_le with (bet := 1); [discriminate | lra | lra |]. unfold wealth, loss. simpl. lra.
+  apply lucky_example.
+  rewrite true_risk.
+  apply Rle_lt_trans with 0.95; [| lra].
+  apply betting_le with (bet := 1); [discriminate | lra | lra |].
+  unfold wealth, loss.
+  simpl.
+  lra.
 Qed.
 
 Example sequence_can_miss :
   1 / 100 <= Pr[ sample <- iid data 1 |
                  expect data (loss 0) > betting_sequence bets (map (loss 0) sample) 0.05 ].
 Proof.
-  apply lucky_example. rewrite true_risk. apply Rle_lt_trans with 0.985; [| lra].
+  apply lucky_example.
+  rewrite true_risk.
+  apply Rle_lt_trans with 0.985; [| lra].
   apply betting_mixture_le; [apply bets_range | lra |].
-  unfold mixture_evidence, average, log_wealth, loss. simpl.
-  rewrite !Rmult_0_r, Rminus_0_r, ln_1, !Rplus_0_r, exp_0. lra.
+  unfold mixture_evidence, average, log_wealth, loss.
+  simpl.
+  rewrite !Rmult_0_r, Rminus_0_r, ln_1, !Rplus_0_r, exp_0.
+  lra.
 Qed.
 
 Example maurer_can_miss :
   1 / 100 <= Pr[ sample <- iid data 1 | exists Q : posterior (point O),
                  risk data loss Q > maurer (empirical_risk loss Q sample) (KL Q) 1 0.05 ].
 Proof.
-  apply lucky_example. exists (unchanged (point O)). unfold risk, empirical_risk.
+  apply lucky_example.
+  exists (unchanged (point O)).
+  unfold risk, empirical_risk.
   rewrite !expect_unchanged, !expect_point, KL_unchanged, true_risk.
   replace (average _ _) with 0 by (unfold average, loss; simpl; lra).
   apply Rle_lt_trans with (1 - 0.05 / 2); [| lra].
-  apply kl_inv_upper_le; try lra. unfold complexity, binary_kl.
+  apply kl_inv_upper_le; try lra.
+  unfold complexity, binary_kl.
   replace (1 - (1 - 0.05 / 2)) with (0.05 / 2) by lra.
   rewrite sqrt_1, Rmult_1_r, Rminus_0_r, !ln_div, ln_1; lra.
 Qed.

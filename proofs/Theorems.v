@@ -87,7 +87,10 @@ Theorem catoni_valid :
   Pr[ sample <- iid data n | exists Q : posterior prior,
         risk data loss Q > catoni (empirical_risk loss Q sample) (KL Q) (INR n) delta temperature ]
     <= delta.
-Proof. intros Htemperature. now apply catoni_bound. Qed.
+Proof.
+  intros Htemperature.
+  now apply catoni_bound.
+Qed.
 
 Theorem kl_budget_valid :
   Pr[ sample <- iid data n | exists Q : posterior prior, KL Q <= budget /\
@@ -100,7 +103,10 @@ Theorem bernstein_valid :
         KL Q <= budget /\ mean_variance data loss Q <= v /\
         risk data loss Q > bernstein (empirical_risk loss Q sample) v budget (INR n) delta ]
     <= delta.
-Proof. intros Hv Hbudget. now apply bernstein_bound. Qed.
+Proof.
+  intros Hv Hbudget.
+  now apply bernstein_bound.
+Qed.
 
 Theorem sampled_maurer_valid :
   (0 < m)%nat -> 0 < mc_delta < 1 ->
@@ -108,7 +114,10 @@ Theorem sampled_maurer_valid :
       risk data loss (learn sample) >
       sampled_maurer (sampled_risk loss draws sample) (KL (learn sample))
         (INR n) delta (INR m) mc_delta ] <= delta + mc_delta.
-Proof. intros Hm Hmc. now apply sampled_maurer_bound. Qed.
+Proof.
+  intros Hm Hmc.
+  now apply sampled_maurer_bound.
+Qed.
 
 End PacBayes.
 
@@ -126,13 +135,19 @@ Theorem binomial_selection_valid :
   INR tried * share <= delta ->
   Pr[ sample <- iid data n | exists i, (i < tried)%nat /\
         error_rate data (wrong i) > binomial_upper (errors (wrong i) sample) n share ] <= delta.
-Proof. apply selection_bound. auto using binomial_upper_bound. Qed.
+Proof.
+  apply selection_bound.
+  auto using binomial_upper_bound.
+Qed.
 
 Theorem betting_selection_valid :
   INR tried * share <= delta ->
   Pr[ sample <- iid data n | exists i, (i < tried)%nat /\
         expect data (loss i) > betting (map (loss i) sample) share ] <= delta.
-Proof. apply selection_bound. auto using betting_bound. Qed.
+Proof.
+  apply selection_bound.
+  auto using betting_bound.
+Qed.
 
 Theorem binomial_selection_two_sided_valid :
   INR tried * (share + lower_share) <= delta ->
@@ -141,7 +156,8 @@ Theorem binomial_selection_two_sided_valid :
          error_rate data (wrong i) < binomial_lower (errors (wrong i) sample) n lower_share) ]
     <= delta.
 Proof.
-  apply selection_bound. auto using union_bound, binomial_upper_bound, binomial_lower_bound.
+  apply selection_bound.
+  auto using union_bound, binomial_upper_bound, binomial_lower_bound.
 Qed.
 
 Theorem betting_selection_two_sided_valid :
@@ -149,7 +165,10 @@ Theorem betting_selection_two_sided_valid :
   Pr[ sample <- iid data n | exists i, (i < tried)%nat /\
         (expect data (loss i) > betting (map (loss i) sample) share \/
          expect data (loss i) < betting_lower (map (loss i) sample) lower_share) ] <= delta.
-Proof. apply selection_bound. auto using union_bound, betting_bound, betting_lower_bound. Qed.
+Proof.
+  apply selection_bound.
+  auto using union_bound, betting_bound, betting_lower_bound.
+Qed.
 
 (** [split] is fixed before the data and marks the held-out examples. [choose] sees the others. *)
 Let winner sample := choose (part false split sample).
@@ -262,7 +281,8 @@ Theorem betting_mixture_valid :
           (fun bet => total tried (fun i => w i * log_wealth bet (map (loss i) sample)))
           kl n share ] <= delta.
 Proof.
-  intros Hloss Hprior Hn Hshare. now apply Rle_trans with (2 := Hshare), weighted_mixture_bound.
+  intros Hloss Hprior Hn Hshare.
+  now apply Rle_trans with (2 := Hshare), weighted_mixture_bound.
 Qed.
 
 (** Each example's distribution, and each loss, may depend on the examples before it. The bound
@@ -274,8 +294,10 @@ Theorem betting_sequence_valid :
         running_risk next (adaptive_loss i) seen >
         betting_sequence bets (observed_losses (adaptive_loss i) seen) share ] <= delta.
 Proof.
-  intros Hloss Htotal. apply Rle_trans with (2 := Htotal), union_bound_below.
-  intros i _. now apply sequence_bound.
+  intros Hloss Htotal.
+  apply Rle_trans with (2 := Htotal), union_bound_below.
+  intros i _.
+  now apply sequence_bound.
 Qed.
 
 End Mixtures.
@@ -306,6 +328,9 @@ Theorem sampled_posterior_valid :
         sampled_risk loss (nth j draws []) sample <= r <= 1 /\ KL (learn j sample) <= kl /\
         risk data loss (learn j sample) > sampled_maurer r kl (INR n) share (INR m) draws_share ]
     <= delta.
-Proof. intros Hm Hdraws. now apply sampled_posterior_bound. Qed.
+Proof.
+  intros Hm Hdraws.
+  now apply sampled_posterior_bound.
+Qed.
 
 End Posteriors.

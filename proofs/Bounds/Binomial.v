@@ -11,19 +11,26 @@ Section Errors.
 Context {X : Type} (data : distribution X) (wrong : X -> bool).
 
 Lemma error_rate_range : 0 <= error_rate data wrong <= 1.
-Proof. apply expect_range. intros x. destruct (wrong x); lra. Qed.
+Proof.
+  apply expect_range.
+  intros x.
+  destruct (wrong x); lra.
+Qed.
 
 Lemma error_rate_negb : error_rate data (fun x => negb (wrong x)) = 1 - error_rate data wrong.
 Proof.
-  unfold error_rate. rewrite (expect_ext _ _ (fun x => 1 - if wrong x then 1 else 0)).
+  unfold error_rate.
+  rewrite (expect_ext _ _ (fun x => 1 - if wrong x then 1 else 0)).
   - now rewrite expect_minus, expect_const.
-  - intros x. destruct (wrong x); simpl; ring.
+  - intros x.
+    destruct (wrong x); simpl; ring.
 Qed.
 
 Lemma errors_negb sample :
   (errors wrong sample + errors (fun x => negb (wrong x)) sample = length sample)%nat.
 Proof.
-  unfold errors. induction sample as [| x rest IH]; simpl.
+  unfold errors.
+  induction sample as [| x rest IH]; simpl.
   - reflexivity.
   - destruct (wrong x); simpl; lia.
 Qed.
@@ -31,14 +38,20 @@ Qed.
 Lemma errors_are_binomial n f :
   E[ sample <- iid data n | f (errors wrong sample) ] = binomial_mean n (error_rate data wrong) f.
 Proof.
-  revert f. induction n as [| n IH]; intros f.
+  revert f.
+  induction n as [| n IH]; intros f.
   - now rewrite expect_iid_0, binomial_mean_0.
   - rewrite expect_iid_S, binomial_mean_S, <- !IH.
     set (heads := E[ rest <- iid data n | f (S _) ]).
     set (tails := E[ rest <- iid data n | f (errors wrong rest) ]).
     rewrite (expect_ext data _ (fun x => tails + (heads - tails) * if wrong x then 1 else 0)).
-    + rewrite expect_affine. unfold error_rate. ring.
-    + intros x. unfold heads, tails, errors. simpl. destruct (wrong x); simpl; ring.
+    + rewrite expect_affine.
+      unfold error_rate.
+      ring.
+    + intros x.
+      unfold heads, tails, errors.
+      simpl.
+      destruct (wrong x); simpl; ring.
 Qed.
 
 Lemma errors_cdf n k :
@@ -46,8 +59,10 @@ Lemma errors_cdf n k :
   Pr[ sample <- iid data n | INR (errors wrong sample) <= INR k ] =
   binomial_cdf k n (error_rate data wrong).
 Proof.
-  intros Hk. rewrite binomial_cdf_mean, <- errors_are_binomial by assumption.
-  apply expect_ext. intros sample.
+  intros Hk.
+  rewrite binomial_cdf_mean, <- errors_are_binomial by assumption.
+  apply expect_ext.
+  intros sample.
   destruct (Nat.leb_spec (errors wrong sample) k) as [Hfew | Hmany].
   - now apply indicator_true, le_INR.
   - now apply indicator_false, Rlt_not_le, lt_INR.
@@ -58,11 +73,15 @@ Theorem binomial_upper_bound n delta :
   Pr[ sample <- iid data n | error_rate data wrong > binomial_upper (errors wrong sample) n delta ]
     <= delta.
 Proof.
-  intros Hdelta. eapply probability_within.
-  - apply (p_value _ (fun sample => INR (errors wrong sample))). lra.
-  - intros sample Hlength%iid_length Hmiss. cbv beta.
+  intros Hdelta.
+  eapply probability_within.
+  - apply (p_value _ (fun sample => INR (errors wrong sample))).
+    lra.
+  - intros sample Hlength%iid_length Hmiss.
+    cbv beta.
     rewrite errors_cdf by (pose proof (errors_negb sample); lia).
-    apply Rnot_lt_le. intros Hlikely.
+    apply Rnot_lt_le.
+    intros Hlikely.
     apply (Rlt_not_le _ _ Hmiss), le_binomial_upper; [apply error_rate_range | assumption].
 Qed.
 
@@ -73,9 +92,12 @@ Theorem binomial_lower_bound {X} data (wrong : X -> bool) n delta :
   Pr[ sample <- iid data n | error_rate data wrong < binomial_lower (errors wrong sample) n delta ]
     <= delta.
 Proof.
-  intros Hdelta. eapply probability_within.
+  intros Hdelta.
+  eapply probability_within.
   - now apply (binomial_upper_bound data (fun x => negb (wrong x))).
-  - intros sample Hlength%iid_length. unfold binomial_lower. rewrite error_rate_negb.
+  - intros sample Hlength%iid_length.
+    unfold binomial_lower.
+    rewrite error_rate_negb.
     replace (n - _)%nat with (errors (fun x => negb (wrong x)) sample)
       by (pose proof (errors_negb wrong sample); lia).
     lra.

@@ -7,20 +7,26 @@ Theorem kl_budget_bound {H X} data prior (loss : H -> X -> R) budget n delta :
   Pr[ sample <- iid data n | exists Q : posterior prior, KL Q <= budget /\
         risk data loss Q > kl_budget (empirical_risk loss Q sample) budget (INR n) delta ] <= delta.
 Proof.
-  intros Hloss Hn Hdelta. pose proof (lt_0_INR _ Hn) as Hsize.
-  set (cost := budget + ln (1 / delta)). set (gap := sqrt (cost / (2 * INR n))).
+  intros Hloss Hn Hdelta.
+  pose proof (lt_0_INR _ Hn) as Hsize.
+  set (cost := budget + ln (1 / delta)).
+  set (gap := sqrt (cost / (2 * INR n))).
   eapply probability_within.
   - apply (pac_bayes_tempered data loss prior
              (fun h => - 2 * (gap * gap) + 4 * gap * expect data (loss h)) (4 * gap) n delta);
       [assumption | lra |].
-    intros h. eapply Rle_trans; [now apply hoeffding_lemma | apply exp_le; lra].
-  - intros sample _ (Q & Hbudget & Hmiss). exists Q.
+    intros h.
+    eapply Rle_trans; [now apply hoeffding_lemma | apply exp_le; lra].
+  - intros sample _ (Q & Hbudget & Hmiss).
+    exists Q.
     apply above_capped in Hmiss; [fold cost gap in Hmiss | now apply risk_range].
-    pose proof (KL_nonneg Q) as Hkl. pose proof (ln_one_over_pos delta Hdelta) as Hlog.
+    pose proof (KL_nonneg Q) as Hkl.
+    pose proof (ln_one_over_pos delta Hdelta) as Hlog.
     assert (Hgap : 0 <= gap) by apply sqrt_pos.
     assert (Hsquare : gap * gap = cost / (2 * INR n))
       by (apply sqrt_sqrt, div_nonneg; unfold cost; lra).
-    rewrite expect_affine. fold (risk data loss Q).
+    rewrite expect_affine.
+    fold (risk data loss Q).
     apply Rle_trans with (cost / INR n); [apply div_le_div; unfold cost; lra |].
     replace (cost / INR n) with (2 * (gap * gap)) by (rewrite Hsquare; field; lra).
     nra.
@@ -31,9 +37,12 @@ Theorem hoeffding_bound {X} data (loss : X -> R) n delta :
   Pr[ sample <- iid data n | expect data loss > hoeffding (average loss sample) (INR n) delta ]
     <= delta.
 Proof.
-  intros Hloss Hn Hdelta. eapply probability_within.
+  intros Hloss Hn Hdelta.
+  eapply probability_within.
   - now apply (kl_budget_bound data (point tt) (fun _ => loss) 0 n delta).
-  - intros sample _ Hmiss. exists (unchanged (point tt)).
-    unfold risk, empirical_risk, kl_budget. rewrite KL_unchanged, !expect_const, Rplus_0_l.
+  - intros sample _ Hmiss.
+    exists (unchanged (point tt)).
+    unfold risk, empirical_risk, kl_budget.
+    rewrite KL_unchanged, !expect_const, Rplus_0_l.
     split; [lra | assumption].
 Qed.

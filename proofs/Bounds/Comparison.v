@@ -13,7 +13,9 @@ Proof.
   unfold difference_lower, difference_upper, betting_lower, paired_losses.
   rewrite map_map, (map_ext _ (fun x => paired_loss (b x) (a x))).
   - ring.
-  - intros x. unfold paired_loss. field.
+  - intros x.
+    unfold paired_loss.
+    field.
 Qed.
 
 Section Comparison.
@@ -29,10 +31,17 @@ Lemma difference_bound i j :
 Proof.
   eapply probability_within.
   - apply (betting_bound data (fun x => paired_loss (loss i x) (loss j x))); [| assumption].
-    intros x. pose proof (loss_range i x). pose proof (loss_range j x). unfold paired_loss. lra.
-  - intros sample _. unfold difference, difference_upper, paired, paired_losses.
-    set (upper := betting _ _). unfold paired_loss, Rdiv.
-    rewrite expect_scale_right, expect_plus, expect_minus, expect_const. lra.
+    intros x.
+    pose proof (loss_range i x).
+    pose proof (loss_range j x).
+    unfold paired_loss.
+    lra.
+  - intros sample _.
+    unfold difference, difference_upper, paired, paired_losses.
+    set (upper := betting _ _).
+    unfold paired_loss, Rdiv.
+    rewrite expect_scale_right, expect_plus, expect_minus, expect_const.
+    lra.
 Qed.
 
 Lemma difference_outside i j sample :
@@ -40,7 +49,11 @@ Lemma difference_outside i j sample :
       <= difference_upper (paired i j sample) share ->
   difference i j > difference_upper (paired i j sample) share \/
   difference j i > difference_upper (paired j i sample) share.
-Proof. unfold paired, difference. rewrite difference_lower_swap. lra. Qed.
+Proof.
+  unfold paired, difference.
+  rewrite difference_lower_swap.
+  lra.
+Qed.
 
 Theorem comparison_bound tried delta :
   INR tried * (INR tried - 1) * share <= delta ->
@@ -48,9 +61,12 @@ Theorem comparison_bound tried delta :
         ~ difference_lower (paired i j sample) share <= difference i j
             <= difference_upper (paired i j sample) share ] <= delta.
 Proof.
-  intros Htotal. apply Rle_trans with (2 := Htotal). rewrite Rmult_assoc.
+  intros Htotal.
+  apply Rle_trans with (2 := Htotal).
+  rewrite Rmult_assoc.
   eapply probability_within.
-  - apply union_bound_below. intros i Hi.
+  - apply union_bound_below.
+    intros i Hi.
     exact (union_bound_except _ _ tried i share Hi (difference_bound i)).
   - intros sample _ (i & j & Hi & Hj & Hdiffer & [Habove | Hbelow]%difference_outside); eauto 7.
 Qed.
@@ -61,10 +77,14 @@ Theorem baseline_comparison_bound tried baseline delta :
         ~ difference_lower (paired i baseline sample) share <= difference i baseline
             <= difference_upper (paired i baseline sample) share ] <= delta.
 Proof.
-  intros Hbaseline Htotal. apply Rle_trans with ((INR tried - 1) * (share + share)); [| lra].
-  apply union_bound_except; [assumption |]. intros i. eapply probability_within.
+  intros Hbaseline Htotal.
+  apply Rle_trans with ((INR tried - 1) * (share + share)); [| lra].
+  apply union_bound_except; [assumption |].
+  intros i.
+  eapply probability_within.
   - apply union_bound; [apply (difference_bound i baseline) | apply (difference_bound baseline i)].
-  - intros sample _. apply difference_outside.
+  - intros sample _.
+    apply difference_outside.
 Qed.
 
 End Comparison.

@@ -18,26 +18,44 @@ Theorem pac_bayes {S H} (D : distribution S) (prior : distribution H) score mome
   Pr[ s <- D | exists Q : posterior prior,
         KL Q + ln (1 / delta) + ln moment <= E[ h <- Q | score h s ] ] <= delta.
 Proof.
-  intros Hdelta Hmoment. eapply probability_within.
+  intros Hdelta Hmoment.
+  eapply probability_within.
   - apply (exponential_markov D (fun s => ln E[ h <- prior | exp (score h s) ]) moment _ Hdelta).
     rewrite (expect_ext D _ (fun s => E[ h <- prior | exp (score h s) ]))
       by (intros; apply exp_ln, expect_exp_pos).
-    rewrite expect_swap. apply expect_at_most. auto.
-  - intros s _ [Q Hlarge]. pose proof (donsker_varadhan Q (fun h => score h s)). lra.
+    rewrite expect_swap.
+    apply expect_at_most.
+    auto.
+  - intros s _ [Q Hlarge].
+    pose proof (donsker_varadhan Q (fun h => score h s)).
+    lra.
 Qed.
 
 Lemma above_capped value bound : value <= 1 -> value > Rmin 1 bound -> value > bound.
-Proof. unfold Rmin. destruct Rle_dec; lra. Qed.
+Proof.
+  unfold Rmin.
+  destruct Rle_dec; lra.
+Qed.
 
 Section Risks.
 Context {H X : Type} (data : distribution X) (loss : H -> X -> R).
 
 Lemma risk_range Q : (forall h x, 0 <= loss h x <= 1) -> 0 <= risk data loss Q <= 1.
-Proof. intros Hloss. apply expect_range. intros h. now apply expect_range. Qed.
+Proof.
+  intros Hloss.
+  apply expect_range.
+  intros h.
+  now apply expect_range.
+Qed.
 
 Lemma empirical_risk_range Q sample :
   (forall h x, 0 <= loss h x <= 1) -> 0 <= empirical_risk loss Q sample <= 1.
-Proof. intros Hloss. apply expect_range. intros h. now apply average_range. Qed.
+Proof.
+  intros Hloss.
+  apply expect_range.
+  intros h.
+  now apply average_range.
+Qed.
 
 (** The form used at a temperature [t] fixed before the data. *)
 Lemma pac_bayes_tempered (prior : distribution H) (offset : H -> R) t n delta :
@@ -47,17 +65,24 @@ Lemma pac_bayes_tempered (prior : distribution H) (offset : H -> R) t n delta :
         (KL Q + ln (1 / delta)) / INR n <= expect Q offset - t * empirical_risk loss Q sample ]
     <= delta.
 Proof.
-  intros Hn%lt_0_INR Hdelta Hmoment. eapply probability_within.
+  intros Hn%lt_0_INR Hdelta Hmoment.
+  eapply probability_within.
   - apply (pac_bayes _ prior (fun h => sum_of (fun x => offset h + - t * loss h x)) 1 _ Hdelta).
-    intros h. apply iid_moment.
+    intros h.
+    apply iid_moment.
     rewrite (expect_ext _ _ _ (fun x => exp_plus _ _)), expect_scale.
     rewrite <- exp_0, <- (Rplus_opp_r (offset h)), exp_plus.
     apply Rmult_le_compat_l; [left; apply exp_pos | apply Hmoment].
-  - intros sample Hlength%iid_length [Q Hlarge]. exists Q.
+  - intros sample Hlength%iid_length [Q Hlarge].
+    exists Q.
     rewrite (expect_ext Q _ (fun h => (offset h - t * average (loss h) sample) * INR n)).
     + rewrite expect_scale_right, expect_minus, expect_scale, ln_1, Rplus_0_r.
       now apply div_le_iff.
-    + intros h. unfold average. rewrite sum_of_affine, Hlength. field. lra.
+    + intros h.
+      unfold average.
+      rewrite sum_of_affine, Hlength.
+      field.
+      lra.
 Qed.
 
 End Risks.

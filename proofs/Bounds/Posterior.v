@@ -17,11 +17,15 @@ Theorem posterior_bound (prior : nat -> distribution H) tried share delta :
         empirical_risk loss Q sample <= r <= 1 /\ KL Q <= kl /\
         risk data loss Q > maurer_sharp r kl (INR n) share ] <= delta.
 Proof.
-  intros Hshare Htotal. apply Rle_trans with (2 := Htotal), union_bound_below. intros j _.
+  intros Hshare Htotal.
+  apply Rle_trans with (2 := Htotal), union_bound_below.
+  intros j _.
   eapply probability_within; [now apply (maurer_sharp_bound data (prior j) loss) |].
-  intros sample _ (Q & r & kl & Hr & Hkl & Hmiss). exists Q.
+  intros sample _ (Q & r & kl & Hr & Hkl & Hmiss).
+  exists Q.
   pose proof (empirical_risk_range loss Q sample loss_range) as Hrange.
-  apply Rle_lt_trans with (2 := Hmiss), maurer_sharp_monotone; try lra. now apply lt_0_INR.
+  apply Rle_lt_trans with (2 := Hmiss), maurer_sharp_monotone; try lra.
+  now apply lt_0_INR.
 Qed.
 
 (** Once the sample is fixed and not misleading, only the draws can be. *)
@@ -36,11 +40,15 @@ Proof.
   intros Hm Hshare Hcovered.
   assert (Hrange : forall h, 0 <= average (loss h) sample <= 1) by auto using average_range.
   apply probability_within with (1 := chernoff_bound Q _ m draws_share Hrange Hm Hshare).
-  intros draws _ (r & kl & Hr & Hkl & Hmiss). apply Rnot_le_gt. intros Hestimate.
+  intros draws _ (r & kl & Hr & Hkl & Hmiss).
+  apply Rnot_le_gt.
+  intros Hestimate.
   apply (Hcovered (chernoff r (INR m) draws_share) kl); [| assumption |].
-  - split; [| apply kl_inv_upper_range]. apply Rle_trans with (1 := Hestimate).
+  - split; [| apply kl_inv_upper_range].
+    apply Rle_trans with (1 := Hestimate).
     pose proof (average_range _ draws Hrange) as Hdraws.
-    unfold sampled_risk in Hr. apply kl_inv_upper_monotone; lra.
+    unfold sampled_risk in Hr.
+    apply kl_inv_upper_monotone; lra.
   - apply Rle_lt_trans with (2 := Hmiss), maurer_sharp_le_maurer, (le_INR 1), n_pos.
 Qed.
 
@@ -51,14 +59,22 @@ Theorem sampled_maurer_bound prior (learn : list X -> posterior prior) m delta m
       sampled_maurer (sampled_risk loss draws sample) (KL (learn sample))
         (INR n) delta (INR m) mc_delta ] <= delta + mc_delta.
 Proof.
-  intros Hm Hdelta Hmc. eapply two_stage_bound; [| lra |].
+  intros Hm Hdelta Hmc.
+  eapply two_stage_bound; [| lra |].
   - apply (posterior_bound (fun _ => prior) 1 delta); simpl; lra.
-  - intros sample Hlucky. eapply probability_within.
+  - intros sample Hlucky.
+    eapply probability_within.
     + apply (draws_bound (learn sample) (KL (learn sample)) sample m delta); auto.
-      intros r kl Hr Hkl Hmiss. apply Hlucky. exists O. split; [lia |].
+      intros r kl Hr Hkl Hmiss.
+      apply Hlucky.
+      exists O.
+      split; [lia |].
       now exists (learn sample), r, kl.
-    + intros draws _ Hmiss. exists (sampled_risk loss draws sample), (KL (learn sample)).
-      repeat split; try lra. apply average_range. auto using average_range.
+    + intros draws _ Hmiss.
+      exists (sampled_risk loss draws sample), (KL (learn sample)).
+      repeat split; try lra.
+      apply average_range.
+      auto using average_range.
 Qed.
 
 (** Each prior's posterior gets its own draws, and the best may be reported. *)
@@ -73,15 +89,25 @@ Theorem sampled_posterior_bound (prior : nat -> distribution H)
         risk data loss (learn j sample) > sampled_maurer r kl (INR n) share (INR m) draws_share ]
     <= delta.
 Proof.
-  intros Hm Hshare Hdraws Htotal. apply Rle_trans with (2 := Htotal).
-  rewrite Rmult_plus_distr_l. eapply two_stage_bound.
+  intros Hm Hshare Hdraws Htotal.
+  apply Rle_trans with (2 := Htotal).
+  rewrite Rmult_plus_distr_l.
+  eapply two_stage_bound.
   - apply (posterior_bound prior tried share); lra.
-  - pose proof (pos_INR tried). nra.
-  - intros sample Hlucky. apply union_bound_below. intros j Hj. eapply Rle_trans.
+  - pose proof (pos_INR tried).
+    nra.
+  - intros sample Hlucky.
+    apply union_bound_below.
+    intros j Hj.
+    eapply Rle_trans.
     2: apply (draws_bound (learn j sample) (KL (learn j sample)) sample m share); auto.
-    + right. unfold probability.
+    + right.
+      unfold probability.
       now rewrite <- (expect_independent (fun j => iid (learn j sample) m) tried j [] _ Hj).
-    + intros r kl Hr Hkl Hmiss. apply Hlucky. exists j. split; [assumption |].
+    + intros r kl Hr Hkl Hmiss.
+      apply Hlucky.
+      exists j.
+      split; [assumption |].
       now exists (learn j sample), r, kl.
 Qed.
 

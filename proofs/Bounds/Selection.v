@@ -24,20 +24,32 @@ Lemma expect_parts split f :
   E[ first <- iid data (part_size false split) |
      E[ second <- iid data (part_size true split) | f first second ] ].
 Proof.
-  unfold part_size. revert f.
+  unfold part_size.
+  revert f.
   induction split as [| [|] split IH]; intros f; cbn [part Bool.eqb length].
   - now rewrite !expect_iid_0.
   - rewrite (expect_ext (iid data (length (part _ _ _))) _ _ (fun _ => expect_iid_S _ _ _)).
-    rewrite expect_iid_S. symmetry. rewrite expect_swap. symmetry.
-    apply expect_ext. intros x. apply (IH (fun first second => f first (x :: second))).
+    rewrite expect_iid_S.
+    symmetry.
+    rewrite expect_swap.
+    symmetry.
+    apply expect_ext.
+    intros x.
+    apply (IH (fun first second => f first (x :: second))).
   - rewrite !expect_iid_S.
-    apply expect_ext. intros x. apply (IH (fun first second => f (x :: first) second)).
+    apply expect_ext.
+    intros x.
+    apply (IH (fun first second => f (x :: first) second)).
 Qed.
 
 Theorem selection_bound n tried (misses : nat -> list X -> Prop) share delta :
   (forall i, probability (iid data n) (misses i) <= share) -> INR tried * share <= delta ->
   Pr[ sample <- iid data n | exists i, (i < tried)%nat /\ misses i sample ] <= delta.
-Proof. intros Hshare Htotal. apply Rle_trans with (2 := Htotal), union_bound_below. auto. Qed.
+Proof.
+  intros Hshare Htotal.
+  apply Rle_trans with (2 := Htotal), union_bound_below.
+  auto.
+Qed.
 
 (** A winner chosen on one part costs nothing on the other. *)
 Theorem winner_bound split (winner : list X -> nat) (misses : nat -> list X -> Prop) share :
@@ -45,9 +57,12 @@ Theorem winner_bound split (winner : list X -> nat) (misses : nat -> list X -> P
   Pr[ sample <- iid data (length split) |
       misses (winner (part false split sample)) (part true split sample) ] <= share.
 Proof.
-  intros Hshare. unfold probability.
+  intros Hshare.
+  unfold probability.
   rewrite (expect_parts split (fun first second => indicator (misses (winner first) second))).
-  apply expect_at_most. intros first _. apply Hshare.
+  apply expect_at_most.
+  intros first _.
+  apply Hshare.
 Qed.
 
 Theorem holdout_bound n split tried winner (misses held_misses : nat -> list X -> Prop)
@@ -59,10 +74,12 @@ Theorem holdout_bound n split tried winner (misses held_misses : nat -> list X -
       held_misses (winner (part false split sample)) (part true split sample) \/
       exists i, (i < tried)%nat /\ misses i sample ] <= delta.
 Proof.
-  intros Hshare Hheld <- Htotal. rewrite Rplus_comm in Htotal.
+  intros Hshare Hheld <- Htotal.
+  rewrite Rplus_comm in Htotal.
   apply Rle_trans with (2 := Htotal), union_bound.
   - now apply winner_bound.
-  - apply union_bound_below. auto.
+  - apply union_bound_below.
+    auto.
 Qed.
 
 End Selection.

@@ -92,7 +92,9 @@ Proof.
   - apply kl_inverse_places.
   - apply chained_places.
   - apply binomial_root_places.
-  - apply complement_places. rewrite <- Nnat.N2Nat.inj_sub. apply binomial_root_places.
+  - apply complement_places.
+    rewrite <- Nnat.N2Nat.inj_sub.
+    apply binomial_root_places.
   - apply wager_upper_places.
   - apply wager_lower_places.
   - apply single_places.
@@ -136,7 +138,8 @@ Definition check (c : claim) : verdict :=
 
 Theorem checker_sound c : check c = Proved -> meaning c.
 Proof.
-  unfold check. generalize [120; 360; 1200; 2400]%positive as precisions.
+  unfold check.
+  generalize [120; 360; 1200; 2400]%positive as precisions.
   induction precisions as [| precision more IH]; cbn [fold_right]; [discriminate |].
   destruct (check_at precision c) eqn:Hcheck; [eauto using check_at_sound | discriminate | trivial].
 Qed.

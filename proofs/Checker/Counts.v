@@ -12,8 +12,11 @@ Definition ceiling_test (threshold : term) (k : Z) : criterion :=
 Lemma ceiling_sound threshold k :
   holds (ceiling_test threshold k) -> least_count (value threshold) = k.
 Proof.
-  unfold least_count. simpl. intros [Habove [->%Z.eqb_eq | [Hk%lt_IZR Hbelow]]].
-  - apply Raux.Zceil_glb in Habove. lia.
+  unfold least_count.
+  simpl.
+  intros [Habove [->%Z.eqb_eq | [Hk%lt_IZR Hbelow]]].
+  - apply Raux.Zceil_glb in Habove.
+    lia.
   - rewrite (Raux.Zceil_imp k); [lia | rewrite minus_IZR; lra].
 Qed.
 
@@ -27,11 +30,14 @@ Lemma complexity_grows ambiguity delta j m :
   1 <= ratio /\ sqrt m = ratio * sqrt j /\ 0 <= ln ratio /\
   fast_rate_complexity ambiguity m delta = fast_rate_complexity ambiguity j delta + ln ratio.
 Proof.
-  intros Hdelta Hj. assert (Hroot : 0 < sqrt j) by (apply sqrt_lt_R0; lra).
+  intros Hdelta Hj.
+  assert (Hroot : 0 < sqrt j) by (apply sqrt_lt_R0; lra).
   assert (Horder : sqrt j <= sqrt m) by (apply sqrt_le_1_alt; lra).
   assert (Hratio : 1 <= sqrt m / sqrt j) by (apply le_div_iff; lra).
-  exists (sqrt m / sqrt j). repeat split; [assumption | field; lra | now apply ln_nonneg |].
-  unfold fast_rate_complexity. rewrite !ln_div, !ln_mult; lra.
+  exists (sqrt m / sqrt j).
+  repeat split; [assumption | field; lra | now apply ln_nonneg |].
+  unfold fast_rate_complexity.
+  rewrite !ln_div, !ln_mult; lra.
 Qed.
 
 (** * The implicit sample complexity: C / k falls *)
@@ -51,7 +57,8 @@ Proof.
   set (c := fast_rate_complexity ambiguity j delta) in *.
   assert (Hsquare : ratio - 1 <= (ratio ^ 2 - 1) / 2) by nra.
   assert (Hslower : c + ln ratio <= ratio ^ 2 * c) by nra.
-  rewrite Hm. nra.
+  rewrite Hm.
+  nra.
 Qed.
 
 Definition implicit_test (ambiguity epsilon delta : term) (k : Z) : criterion :=
@@ -63,8 +70,10 @@ Lemma implicit_sound ambiguity epsilon delta k :
   holds (implicit_test ambiguity epsilon delta k) ->
   implicit_fast_rate_sample_complexity (value ambiguity) (value epsilon) (value delta) k.
 Proof.
-  intros (Hk%(le_IZR 1 k) & Hdelta & Hepsilon & Hfirst & Henough & Hshort). repeat split; trivial.
-  intros j Hj. apply implicit_stays_short with (IZR (k - 1)); trivial.
+  intros (Hk%(le_IZR 1 k) & Hdelta & Hepsilon & Hfirst & Henough & Hshort).
+  repeat split; trivial.
+  intros j Hj.
+  apply implicit_stays_short with (IZR (k - 1)); trivial.
   split; apply IZR_le; lia.
 Qed.
 
@@ -81,15 +90,21 @@ Lemma beats_by_scaled j m : 0 < j -> 0 < m -> scaled m <= scaled j -> beats j ->
 Proof.
   assert (Hscaled : forall k, 0 < k ->
     beats k <-> scaled k < sqrt ((ambiguity + ln (1 / delta)) / 2)).
-  { intros k Hk. unfold beats, catoni_bound, basic_bound, printed_mcallester_bound. fold (cost k).
-    pose proof (sqrt_lt_R0 k Hk) as Hroot. set (spread := ambiguity + _).
+  { intros k Hk.
+    unfold beats, catoni_bound, basic_bound, printed_mcallester_bound.
+    fold (cost k).
+    pose proof (sqrt_lt_R0 k Hk) as Hroot.
+    set (spread := ambiguity + _).
     replace (spread / (2 * k)) with (spread / 2 / k) by (field; lra).
     rewrite (sqrt_div_alt _ k) by assumption.
     assert (Hcancel : sqrt (spread / 2) / sqrt k * sqrt k = sqrt (spread / 2)) by (field; lra).
     replace (scaled k) with ((risk + 2 * cost k / (sqrt k * sqrt k)) * sqrt k)
       by (unfold scaled; field; lra).
-    rewrite sqrt_sqrt by lra. split; nra. }
-  intros Hj Hm Hle. rewrite !Hscaled by assumption. lra.
+    rewrite sqrt_sqrt by lra.
+    split; nra. }
+  intros Hj Hm Hle.
+  rewrite !Hscaled by assumption.
+  lra.
 Qed.
 
 Lemma scaled_turns j m :
@@ -97,7 +112,8 @@ Lemma scaled_turns j m :
   (risk * m <= 2 * (cost m - 1) -> scaled m <= scaled j) /\
   (2 * (cost j - 1) <= risk * j -> scaled j <= scaled m).
 Proof.
-  intros Hj Hcost. pose proof (sqrt_lt_R0 j (proj1 Hj)) as Hs.
+  intros Hj Hcost.
+  pose proof (sqrt_lt_R0 j (proj1 Hj)) as Hs.
   destruct (complexity_grows ambiguity delta j m) as (t & Ht & Hroot & Hlog & Hgrows); trivial.
   fold (cost m) (cost j) in Hgrows.
   assert (Hgap : (scaled m - scaled j) * (t * t * sqrt j) =
@@ -139,8 +155,10 @@ Let loses_at_first : criterion := every (fun k => loses (Z.of_nat k)) (seq 1 15)
 
 Lemma loses_at_first_sound j : holds loses_at_first -> (1 <= j <= 15)%Z -> ~ beats (IZR j).
 Proof.
-  intros Hsmall Hj. apply every_holds with (x := Z.to_nat j) in Hsmall; [| apply in_seq; lia].
-  rewrite Z2Nat.id in Hsmall by lia. now apply Rle_not_lt.
+  intros Hsmall Hj.
+  apply every_holds with (x := Z.to_nat j) in Hsmall; [| apply in_seq; lia].
+  rewrite Z2Nat.id in Hsmall by lia.
+  now apply Rle_not_lt.
 Qed.
 
 (** The shape is known where C is at least 2, as it always is from k = 16 on. *)
@@ -154,7 +172,9 @@ Proof.
   { intros k [Hk%IZR_le Hkj%IZR_le].
     destruct (complexity_grows (value ambiguity) (value delta) (IZR k) (IZR j))
       as (ratio & _ & _ & Hlog & Hgrows); [assumption | lra |].
-    unfold fast_rate_complexity in Hgrows. simpl. lra. }
+    unfold fast_rate_complexity in Hgrows.
+    simpl.
+    lra. }
   destruct Hearly as [Hcost | [Hcost Hsmall]]; [apply Rle_trans with (1 := Hcost), Hrises; lia |].
   destruct (Z_le_gt_dec 16 j); [apply Rle_trans with (1 := Hcost), Hrises; lia |].
   destruct (loses_at_first_sound j Hsmall); [lia | assumption].
@@ -179,8 +199,11 @@ Definition crossover_test (k : Z) : criterion := 1 <= Whole k /\ wins k /\ loses
 Lemma crossover_sound k :
   holds (crossover_test k) -> crossover (value risk) (value ambiguity) (value delta) k.
 Proof.
-  intros (Hk%(le_IZR 1 k) & Hwins & Hbefore). repeat split; trivial.
-  intros j Hj. apply loses_until_sound with (1 := Hbefore). lia.
+  intros (Hk%(le_IZR 1 k) & Hwins & Hbefore).
+  repeat split; trivial.
+  intros j Hj.
+  apply loses_until_sound with (1 := Hbefore).
+  lia.
 Qed.
 
 (** The fast bound comes closest between [turn] and [turn + 1], or [turn] is 15 and it is past. *)
@@ -195,7 +218,8 @@ Proof.
   intros (Hm & Hbefore & Hloses & Hcost & Hrising) k (Hk & Hbeats & _).
   destruct (Z_le_gt_dec k turn); [apply loses_until_sound with (1 := Hbefore) (3 := Hbeats); lia |].
   assert (Hlater : IZR (turn + 1) <= IZR k) by (apply IZR_le; lia).
-  destruct Hbefore as [[Hdelta _] _]. simpl in Hm.
+  destruct Hbefore as [[Hdelta _] _].
+  simpl in Hm.
   apply (Rle_not_lt _ _ Hloses), beats_by_scaled with (4 := Hbeats); [lra .. |].
   apply (scaled_turns _ _ _ Hdelta (IZR (turn + 1)) (IZR k)); [lra | assumption ..].
 Qed.
@@ -209,7 +233,8 @@ Lemma residual_convex ambiguity gain a b c :
   (c - a) * residual_ambiguity ambiguity gain b <=
   (c - b) * residual_ambiguity ambiguity gain a + (b - a) * residual_ambiguity ambiguity gain c.
 Proof.
-  intros Horder. unfold residual_ambiguity.
+  intros Horder.
+  unfold residual_ambiguity.
   assert (Hmax : forall x, x <= Rmax x 0 /\ 0 <= Rmax x 0) by auto using Rmax_l, Rmax_r.
   pose proof (Hmax (ambiguity - a * gain)) as Hleft.
   pose proof (Hmax (ambiguity - c * gain)) as Hright.
@@ -232,25 +257,37 @@ Lemma split_sound ambiguity gain k delta k1 :
 Proof.
   set (cost j := residual_ambiguity (value ambiguity) (value gain) j + ln (1 / value delta)).
   set (slack j := cost (IZR j) * IZR (k - k1) - cost (IZR k1) * IZR (k - j)).
-  intros (Hlow%Z.leb_le & Hhigh%Z.ltb_lt & Hleft & Hright). split; [lia |]. intros j Hj.
+  intros (Hlow%Z.leb_le & Hhigh%Z.ltb_lt & Hleft & Hright).
+  split; [lia |].
+  intros j Hj.
   assert (Hsizes : 0 < IZR (k - k1) /\ 0 < IZR (k - j)) by (split; apply IZR_lt; lia).
   assert (Hconvex : forall a b c, (a <= b <= c)%Z ->
     IZR (c - a) * slack b <= IZR (c - b) * slack a + IZR (b - a) * slack c).
   { intros a b c [Hab%IZR_le Hbc%IZR_le].
     pose proof (residual_convex (value ambiguity) (value gain) _ _ _ (conj Hab Hbc)) as Hchord.
     apply Rmult_le_compat_r with (r := IZR (k - k1)) in Hchord; [| lra].
-    unfold slack, cost. rewrite !minus_IZR in *. lra. }
+    unfold slack, cost.
+    rewrite !minus_IZR in *.
+    lra. }
   assert (Hbest : slack k1 = 0) by (unfold slack; ring).
   assert (Hslack : 0 <= slack j).
   { destruct (Z.lt_trichotomy j k1) as [Hside | [-> | Hside]]; [| lra |].
     - destruct Hleft as [Hend%Z.eqb_eq | Hnext%Rle_minus_0]; [lia |].
-      specialize (Hconvex j (k1 - 1)%Z k1 ltac:(lia)). change (0 <= slack (k1 - 1)%Z) in Hnext.
-      apply IZR_lt in Hside. rewrite Hbest, !minus_IZR in Hconvex. nra.
+      specialize (Hconvex j (k1 - 1)%Z k1 ltac:(lia)).
+      change (0 <= slack (k1 - 1)%Z) in Hnext.
+      apply IZR_lt in Hside.
+      rewrite Hbest, !minus_IZR in Hconvex.
+      nra.
     - destruct Hright as [Hend%Z.eqb_eq | Hnext%Rle_minus_0]; [lia |].
-      specialize (Hconvex k1 (k1 + 1)%Z j ltac:(lia)). change (0 <= slack (k1 + 1)%Z) in Hnext.
-      apply IZR_lt in Hside. rewrite Hbest, !minus_IZR, plus_IZR in Hconvex. nra. }
+      specialize (Hconvex k1 (k1 + 1)%Z j ltac:(lia)).
+      change (0 <= slack (k1 + 1)%Z) in Hnext.
+      apply IZR_lt in Hside.
+      rewrite Hbest, !minus_IZR, plus_IZR in Hconvex.
+      nra. }
   apply Rplus_le_compat_l, sqrt_le_1_alt.
   change (cost (IZR k1) / (2 * IZR (k - k1)) <= cost (IZR j) / (2 * IZR (k - j))).
-  apply le_div_iff; [lra |]. unfold Rdiv. rewrite Rmult_assoc, (Rmult_comm (/ _)), <- Rmult_assoc.
+  apply le_div_iff; [lra |].
+  unfold Rdiv.
+  rewrite Rmult_assoc, (Rmult_comm (/ _)), <- Rmult_assoc.
   apply div_le_iff; unfold slack in Hslack; lra.
 Qed.

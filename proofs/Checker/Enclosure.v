@@ -31,9 +31,11 @@ Definition binary64 (x : PrimFloat.float) : number :=
   | _ => dyadic 0 0
   end.
 
+(** A literal in a certificate's proof means the number that IEEE 754 gives it. *)
 Lemma binary64_exact x : real (binary64 x) = BinarySingleNaN.SF2R Zaux.radix2 (FloatOps.Prim2SF x).
 Proof.
-  unfold binary64. destruct (FloatOps.Prim2SF x); unfold dyadic, real; rewrite !BigZ.spec_of_Z;
+  unfold binary64.
+  destruct (FloatOps.Prim2SF x); unfold dyadic, real; rewrite !BigZ.spec_of_Z;
     reflexivity || apply Rmult_0_l.
 Qed.
 
@@ -46,11 +48,16 @@ Proof.
   pose proof (I.singleton_correct (Specific_ops.Float mantissa exponent)) as Hpoint.
   replace (real _) with (proj_val (F.toX (Specific_ops.Float mantissa exponent))); [assumption |].
   pose proof (BigIntRadix2.mantissa_sign_correct mantissa) as Hsign.
-  unfold F.toX, F.toF, real. change (BigZ.to_Z mantissa) with (BigIntRadix2.MtoZ mantissa).
+  unfold F.toX, F.toF, real.
+  change (BigZ.to_Z mantissa) with (BigIntRadix2.MtoZ mantissa).
   destruct (BigIntRadix2.mantissa_sign mantissa) as [| negative digits].
-  - rewrite Hsign. symmetry. apply Rmult_0_l.
-  - rewrite (proj1 Hsign). cbn [Basic.FtoX proj_val].
-    rewrite Basic.FtoR_split. now destruct negative.
+  - rewrite Hsign.
+    symmetry.
+    apply Rmult_0_l.
+  - rewrite (proj1 Hsign).
+    cbn [Basic.FtoX proj_val].
+    rewrite Basic.FtoR_split.
+    now destruct negative.
 Qed.
 
 (** * Comparing *)
@@ -77,32 +84,49 @@ Definition is_zero (range : I.type) : bool :=
 
 Lemma nonnegative_sound range x : encloses range x -> nonnegative range = Proved -> 0 <= x.
 Proof.
-  intros Hx. unfold nonnegative. pose proof (I.sign_large_correct range) as Hsign.
+  intros Hx.
+  unfold nonnegative.
+  pose proof (I.sign_large_correct range) as Hsign.
   destruct (I.sign_large range); try (now destruct (I.sign_strict range)); intros _.
-  - injection (Hsign _ Hx). lra.
+  - injection (Hsign _ Hx).
+    lra.
   - apply (Hsign _ Hx).
 Qed.
 
 Lemma strictly_positive_sound range x :
   encloses range x -> strictly_positive range = Proved -> 0 < x.
 Proof.
-  intros Hx. unfold strictly_positive. pose proof (I.sign_strict_correct range) as Hsign.
+  intros Hx.
+  unfold strictly_positive.
+  pose proof (I.sign_strict_correct range) as Hsign.
   destruct (I.sign_strict range); try (now destruct (I.sign_large range)).
-  intros _. apply (Hsign _ Hx).
+  intros _.
+  apply (Hsign _ Hx).
 Qed.
 
 Lemma is_zero_sound range x : encloses range x -> is_zero range = true -> x = 0.
 Proof.
-  intros Hx. unfold is_zero. pose proof (I.sign_large_correct range) as Hsign.
+  intros Hx.
+  unfold is_zero.
+  pose proof (I.sign_large_correct range) as Hsign.
   destruct (I.sign_large range); try discriminate.
-  intros _. now injection (Hsign _ Hx).
+  intros _.
+  now injection (Hsign _ Hx).
 Qed.
 
 Lemma zero_encloses : encloses I.zero 0.
-Proof. unfold encloses. rewrite I.zero_correct. simpl. lra. Qed.
+Proof.
+  unfold encloses.
+  rewrite I.zero_correct.
+  simpl.
+  lra.
+Qed.
 
 Lemma undefined_encloses range x : contains (I.convert range) Xnan -> encloses range x.
-Proof. unfold encloses. now destruct (I.convert range). Qed.
+Proof.
+  unfold encloses.
+  now destruct (I.convert range).
+Qed.
 
 (** * Operations *)
 
@@ -122,7 +146,11 @@ Definition widen (floor : bigZ) (range : I.type) : I.type :=
   else range.
 
 Lemma widen_encloses floor range x : encloses range x -> encloses (widen floor range) x.
-Proof. intros Hx. unfold widen. destruct (existsb _ _); [apply I.join_correct |]; auto. Qed.
+Proof.
+  intros Hx.
+  unfold widen.
+  destruct (existsb _ _); [apply I.join_correct |]; auto.
+Qed.
 
 Section Operations.
 Variable bits : F.precision.
@@ -173,30 +201,41 @@ Proof. apply (I.neg_correct a (Xreal x)). Qed.
 
 Lemma plus_encloses a b x y : encloses a x -> encloses b y -> encloses (plus a b) (x + y).
 Proof.
-  intros Hx Hy. unfold plus.
+  intros Hx Hy.
+  unfold plus.
   destruct (_ ++ _); apply (I.add_correct bits _ _ (Xreal x) (Xreal y)); try assumption;
     now apply widen_encloses.
 Qed.
 
 Lemma minus_encloses a b x y : encloses a x -> encloses b y -> encloses (minus a b) (x - y).
-Proof. intros Hx Hy. now apply plus_encloses, opposite_encloses. Qed.
+Proof.
+  intros Hx Hy.
+  now apply plus_encloses, opposite_encloses.
+Qed.
 
 Lemma times_encloses a b x y : encloses a x -> encloses b y -> encloses (times a b) (x * y).
 Proof. apply (I.mul_correct bits a b (Xreal x) (Xreal y)). Qed.
 
 Lemma over_encloses a b x y : encloses a x -> encloses b y -> encloses (over a b) (x / y).
 Proof.
-  intros Hx Hy. unfold over. destruct (is_zero b) eqn:Hzero.
+  intros Hx Hy.
+  unfold over.
+  destruct (is_zero b) eqn:Hzero.
   - rewrite (is_zero_sound b y) by assumption.
-    unfold Rdiv. rewrite Rinv_0, Rmult_0_r. apply zero_encloses.
+    unfold Rdiv.
+    rewrite Rinv_0, Rmult_0_r.
+    apply zero_encloses.
   - pose proof (I.div_correct bits _ _ _ _ Hx Hy) as Hdiv.
-    cbn [Xbind2] in Hdiv. unfold Xdiv' in Hdiv.
+    cbn [Xbind2] in Hdiv.
+    unfold Xdiv' in Hdiv.
     destruct (Xreal.is_zero y); [now apply undefined_encloses | assumption].
 Qed.
 
 Lemma power_encloses a x n : encloses a x -> encloses (power a n) (x ^ N.to_nat n).
 Proof.
-  intros Hx. pose proof (I.power_int_correct bits (Z.of_N n) _ _ Hx) as Hpower. now destruct n.
+  intros Hx.
+  pose proof (I.power_int_correct bits (Z.of_N n) _ _ Hx) as Hpower.
+  now destruct n.
 Qed.
 
 Lemma root_encloses a x : encloses a x -> encloses (I.sqrt bits a) (sqrt x).
@@ -204,16 +243,23 @@ Proof. apply (I.sqrt_correct bits a (Xreal x)). Qed.
 
 Lemma logarithm_encloses a x : encloses a x -> encloses (logarithm a) (ln x).
 Proof.
-  intros Hx. unfold logarithm. destruct (is_zero a) eqn:Hzero.
+  intros Hx.
+  unfold logarithm.
+  destruct (is_zero a) eqn:Hzero.
   - rewrite (is_zero_sound a x) by assumption.
-    unfold ln. destruct (Rlt_dec 0 0); [exfalso; lra | apply zero_encloses].
-  - pose proof (I.ln_correct bits _ _ Hx) as Hln. cbn [Xbind] in Hln. unfold Xln' in Hln.
+    unfold ln.
+    destruct (Rlt_dec 0 0); [exfalso; lra | apply zero_encloses].
+  - pose proof (I.ln_correct bits _ _ Hx) as Hln.
+    cbn [Xbind] in Hln.
+    unfold Xln' in Hln.
     destruct (is_positive x); [assumption | now apply undefined_encloses].
 Qed.
 
 Lemma exponential_encloses a x : encloses a x -> encloses (exponential a) (exp x).
 Proof.
-  intros Hx. apply (I.exp_correct bits _ (Xreal x)). destruct (nonnegative _); try assumption.
+  intros Hx.
+  apply (I.exp_correct bits _ (Xreal x)).
+  destruct (nonnegative _); try assumption.
   apply I.lower_extent_correct with x; [apply I.join_correct; now left | lra].
 Qed.
 
@@ -225,20 +271,24 @@ Qed.
 
 Lemma maximum_encloses a b x y : encloses a x -> encloses b y -> encloses (maximum a b) (Rmax x y).
 Proof.
-  intros Hx Hy. unfold maximum.
-  set (either := I.meet _ _). assert (Heither : encloses either (Rmax x y)).
+  intros Hx Hy.
+  unfold maximum.
+  set (either := I.meet _ _).
+  assert (Heither : encloses either (Rmax x y)).
   { repeat apply I.meet_correct.
     - apply I.join_correct, Rmax_case; auto.
     - apply I.upper_extent_correct with (1 := Hx), Rmax_l.
     - apply I.upper_extent_correct with (1 := Hy), Rmax_r. }
-  pose proof (minus_sound b a y x Hy Hx) as Hleft. pose proof (minus_sound a b x y Hx Hy) as Hright.
+  pose proof (minus_sound b a y x Hy Hx) as Hleft.
+  pose proof (minus_sound a b x y Hx Hy) as Hright.
   destruct (nonnegative (minus a b)); [rewrite Rmax_left; auto | |];
     (destruct (nonnegative (minus b a)); [rewrite Rmax_right | |]; auto).
 Qed.
 
 Lemma minimum_encloses a b x y : encloses a x -> encloses b y -> encloses (minimum a b) (Rmin x y).
 Proof.
-  intros Hx Hy. rewrite <- (Ropp_involutive (Rmin x y)), Ropp_Rmin.
+  intros Hx Hy.
+  rewrite <- (Ropp_involutive (Rmin x y)), Ropp_Rmin.
   apply opposite_encloses, maximum_encloses; now apply opposite_encloses.
 Qed.
 

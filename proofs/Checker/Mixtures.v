@@ -7,7 +7,10 @@ Definition proper_bets (bets : list number) : criterion :=
 
 Lemma proper_bets_range bets :
   holds (proper_bets bets) -> forall bet, In bet (map real bets) -> 0 < bet < 1.
-Proof. intros Hbets bet (c & <- & Hc)%in_map_iff. apply (every_holds _ _ Hbets _ Hc). Qed.
+Proof.
+  intros Hbets bet (c & <- & Hc)%in_map_iff.
+  apply (every_holds _ _ Hbets _ Hc).
+Qed.
 
 (** [gain bet] is the exponential of the growth, provided that [solvent] holds. *)
 Section Grid.
@@ -30,9 +33,14 @@ Proof.
   intros Hgain.
   assert (Hevidence : forall u, holds (proper_bets bets) -> holds solvent ->
     value (evidence u) = mixture_evidence (map real bets) growth (N.to_nat n) (value u)).
-  { intros u Hbets Hsolvent. unfold mixture_evidence, average, evidence. cbn [value].
-    rewrite value_sum, sum_of_map, map_length, Nnat.Nat2N.id. f_equal.
-    apply sum_of_ext. intros bet Hbet. simpl.
+  { intros u Hbets Hsolvent.
+    unfold mixture_evidence, average, evidence.
+    cbn [value].
+    rewrite value_sum, sum_of_map, map_length, Nnat.Nat2N.id.
+    f_equal.
+    apply sum_of_ext.
+    intros bet Hbet.
+    simpl.
     now rewrite Hgain by (assumption || now apply (proper_bets_range bets), in_map). }
   apply in_unit_places; [apply betting_mixture_range | |];
     cbn [holds]; intros u Hu (Hbets & Hsolvent & Htest); rewrite Hevidence in Htest by assumption.
@@ -50,9 +58,15 @@ Lemma wealth_term_value bet runs :
   holds (at_most_one runs) -> 0 < real bet < 1 ->
   value (wealth_term bet runs) = exp (log_wealth (real bet) (losses runs)).
 Proof.
-  intros Hruns Hbet. rewrite exp_log_wealth.
-  - apply product_of_ext. intros x _. simpl. ring.
-  - intros y (x & -> & Hx)%(every_loss_holds (fun x => Le x 1) _ _ Hruns). simpl in Hx. nra.
+  intros Hruns Hbet.
+  rewrite exp_log_wealth.
+  - apply product_of_ext.
+    intros x _.
+    simpl.
+    ring.
+  - intros y (x & -> & Hx)%(every_loss_holds (fun x => Le x 1) _ _ Hruns).
+    simpl in Hx.
+    nra.
 Qed.
 
 (** * One candidate *)
@@ -64,7 +78,11 @@ Lemma single_places bets runs kl delta :
   places (single bets runs kl delta)
     (betting_mixture (map real bets) (fun bet => log_wealth bet (losses runs))
        (value kl) (length (losses runs)) (value delta)).
-Proof. rewrite length_losses. apply grid_places. auto using wealth_term_value. Qed.
+Proof.
+  rewrite length_losses.
+  apply grid_places.
+  auto using wealth_term_value.
+Qed.
 
 (** * Weighted candidates *)
 
@@ -91,8 +109,15 @@ Lemma weighted_places bets count w table kl n delta :
     (betting_mixture (map real bets) (weighted_growth count w table)
        (value kl) (N.to_nat n) (value delta)).
 Proof.
-  apply grid_places. intros Hsolvent bet Hbet. cbn [value]. rewrite value_total. f_equal.
-  apply sum_of_ext. intros i _. cbn [value]. rewrite wealth_term_value, ln_exp; trivial.
+  apply grid_places.
+  intros Hsolvent bet Hbet.
+  cbn [value].
+  rewrite value_total.
+  f_equal.
+  apply sum_of_ext.
+  intros i _.
+  cbn [value].
+  rewrite wealth_term_value, ln_exp; trivial.
   destruct (nth_in_or_default i table []) as [Hin | ->]; [| reflexivity].
   now apply (every_holds _ _ Hsolvent).
 Qed.
@@ -121,7 +146,8 @@ Proof. apply Rmult_0_l. Qed.
 
 Lemma entry_nonneg items i : (forall x, In x items -> 0 <= real x) -> 0 <= entry items i.
 Proof.
-  intros Hitems. unfold entry.
+  intros Hitems.
+  unfold entry.
   destruct (nth_in_or_default i items (dyadic 0 0)) as [Hin | ->]; [auto | rewrite real_zero; lra].
 Qed.
 
@@ -129,22 +155,34 @@ Lemma admissible_sound count w masses mass kl :
   holds (admissible_test count w masses mass kl) ->
   admissible (N.to_nat count) (entry w) (shares_of masses (value mass)) (value kl).
 Proof.
-  unfold admissible_test. cbn [holds]. rewrite !value_total.
-  intros (Hmass & Hsigns & Hsupport & Hone & Hsum & Hkl). simpl in Hmass.
+  unfold admissible_test.
+  cbn [holds].
+  rewrite !value_total.
+  intros (Hmass & Hsigns & Hsupport & Hone & Hsum & Hkl).
+  simpl in Hmass.
   assert (Hnonneg : forall i, 0 <= entry w i /\ 0 <= entry masses i).
   { split; apply entry_nonneg; intros x Hx; apply (every_holds _ _ Hsigns); auto with datatypes. }
   repeat split.
   - apply Hnonneg.
   - now apply Rle_antisym.
-  - intros i. now apply div_nonneg; [apply Hnonneg |].
-  - unfold total, shares_of. rewrite (sum_of_ext _ (fun i => / value mass * entry masses i)).
-    + rewrite sum_of_scale. replace (sum_of _ _) with (value mass) by now apply Rle_antisym.
-      field. lra.
-    + intros i _. apply Rmult_comm.
-  - intros i Hzero. destruct (le_lt_dec (length w) i) as [Hbeyond | Hinside].
-    + unfold entry. rewrite nth_overflow by assumption. apply real_zero.
+  - intros i.
+    now apply div_nonneg; [apply Hnonneg |].
+  - unfold total, shares_of.
+    rewrite (sum_of_ext _ (fun i => / value mass * entry masses i)).
+    + rewrite sum_of_scale.
+      replace (sum_of _ _) with (value mass) by now apply Rle_antisym.
+      field.
+      lra.
+    + intros i _.
+      apply Rmult_comm.
+  - intros i Hzero.
+    destruct (le_lt_dec (length w) i) as [Hbeyond | Hinside].
+    + unfold entry.
+      rewrite nth_overflow by assumption.
+      apply real_zero.
     + destruct (every_holds _ _ Hsupport i) as [Hpos | Hnone]; [apply in_seq; lia | |].
-      * destruct (Rlt_not_eq _ _ (Rdiv_lt_0_compat _ _ Hpos Hmass)). now symmetry.
+      * destruct (Rlt_not_eq _ _ (Rdiv_lt_0_compat _ _ Hpos Hmass)).
+        now symmetry.
       * apply Rle_antisym; [assumption | apply Hnonneg].
   - assumption.
 Qed.

@@ -54,8 +54,14 @@ Lemma play_tracks seen x grid state :
   tracks seen grid state -> tracks (seen ++ [real x]) grid (play x state).
 Proof.
   induction 1 as [| bet [c held] grid state [Hbet Hheld] _ IH]; constructor; [| assumption].
-  simpl in *. subst c. unfold wealth. rewrite product_of_app, Rmult_comm. simpl.
-  rewrite Rmult_1_r. unfold stake, one. auto 6 with enclosure.
+  simpl in *.
+  subst c.
+  unfold wealth.
+  rewrite product_of_app, Rmult_comm.
+  simpl.
+  rewrite Rmult_1_r.
+  unfold stake, one.
+  auto 6 with enclosure.
 Qed.
 
 Lemma evidence_encloses seen n u grid state :
@@ -65,7 +71,9 @@ Lemma evidence_encloses seen n u grid state :
 Proof.
   induction 1 as [| bet [c held] grid state [Hbet Hheld] _ IH]; simpl in *.
   - apply whole_encloses.
-  - subst c. unfold stake, one. auto 7 with enclosure.
+  - subst c.
+    unfold stake, one.
+    auto 7 with enclosure.
 Qed.
 
 Hypothesis some_bet : 0 < INR (length bets).
@@ -79,12 +87,18 @@ Proof.
   intros Htracks Hlength Hseen Hu Hwins.
   apply minus_sound
     with (1 := enclose_sound _ _) (2 := evidence_encloses _ n u _ _ Htracks) in Hwins.
-  simpl in Hwins. rewrite Nnat.Nat2N.id in Hwins.
+  simpl in Hwins.
+  rewrite Nnat.Nat2N.id in Hwins.
   apply betting_mixture_le; [now apply proper_bets_range | assumption |].
-  unfold mixture_evidence, average. rewrite sum_of_map, map_length, exp_0, Hlength.
-  apply le_div_iff; [assumption |]. erewrite sum_of_ext; [apply Rle_trans with (2 := Hwins); lra |].
+  unfold mixture_evidence, average.
+  rewrite sum_of_map, map_length, exp_0, Hlength.
+  apply le_div_iff; [assumption |].
+  erewrite sum_of_ext; [apply Rle_trans with (2 := Hwins); lra |].
   intros bet Hbet%(in_map real)%proper_bets_range; [| assumption].
-  simpl. rewrite exp_log_wealth; [reflexivity |]. intros x Hx%Hseen. nra.
+  simpl.
+  rewrite exp_log_wealth; [reflexivity |].
+  intros x Hx%Hseen.
+  nra.
 Qed.
 
 Lemma follow_sound step after before :
@@ -98,19 +112,23 @@ Proof.
   assert (Hgrow : forall seen n x,
     length seen = N.to_nat n -> (forall y, In y seen -> y <= 1) -> x <= 1 ->
     length (seen ++ [x]) = N.to_nat (N.succ n) /\ forall y, In y (seen ++ [x]) -> y <= 1).
-  { intros seen n x Hlength Hseen Hx. rewrite app_length. split; [simpl; lia |].
+  { intros seen n x Hlength Hseen Hx.
+    rewrite app_length.
+    split; [simpl; lia |].
     intros y [Hy | [<- | []]]%in_app_or; auto. }
   induction before as [| [x u] before IH]; [destruct step as [x u] |];
     intros seen n state Htracks%(play_tracks _ x) Hlength Hseen [[Hx Hu] Hrest];
     destruct (Hgrow seen n (real x) Hlength Hseen Hx) as [Hlonger Hall];
     cbn [app follow map fst snd].
   - destruct (decide bits _) eqn:Htrivial.
-    + intros _. apply decide_sound in Htrivial.
+    + intros _.
+      apply decide_sound in Htrivial.
       apply Rle_trans with (2 := Htrivial), betting_mixture_range.
     + destruct (nonnegative _) eqn:Hwins; [eauto using step_sound | discriminate ..].
     + destruct (nonnegative _) eqn:Hwins; [eauto using step_sound | discriminate ..].
   - destruct (match decide bits _ with Proved => _ | _ => _ end); try discriminate.
-    intros Hfollow. apply IH with (1 := Htracks) in Hfollow; auto.
+    intros Hfollow.
+    apply IH with (1 := Htracks) in Hfollow; auto.
     now rewrite <- app_assoc in Hfollow.
 Qed.
 
@@ -119,10 +137,12 @@ End Path.
 Lemma decide_path_sound bits bets delta steps :
   decide_path bits bets delta steps = Proved -> covers_path (map real bets) steps (value delta).
 Proof.
-  unfold decide_path. destruct (decide bits _) eqn:Hsetting; try discriminate.
+  unfold decide_path.
+  destruct (decide bits _) eqn:Hsetting; try discriminate.
   apply decide_sound in Hsetting as (Hdelta & Hlevel & Hbets & Hsteps).
   intros Hfollow before step after ->.
   apply follow_sound with (seen := []) in Hfollow; try easy.
   - destruct bets; [simpl in Hlevel; lra | apply lt_0_INR; simpl; lia].
-  - clear. induction bets; constructor; [split; [reflexivity | apply whole_encloses] | assumption].
+  - clear.
+    induction bets; constructor; [split; [reflexivity | apply whole_encloses] | assumption].
 Qed.

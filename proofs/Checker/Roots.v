@@ -17,14 +17,18 @@ Definition complement (p : placing) : placing :=
   {| at_most u := at_least p (1 - u)%term; at_least u := at_most p (1 - u)%term |}.
 
 Lemma complement_places p x : places p x -> places (complement p) (1 - x).
-Proof. intros Hplaces u. split; intros Htest%(Hplaces (1 - u)%term); simpl in Htest; lra. Qed.
+Proof.
+  intros Hplaces u.
+  split; intros Htest%(Hplaces (1 - u)%term); simpl in Htest; lra.
+Qed.
 
 Definition centred (p : placing) : placing :=
   {| at_most u := at_most p ((u + 1) / 2)%term; at_least u := at_least p ((u + 1) / 2)%term |}.
 
 Lemma centred_places p x : places p x -> places (centred p) (2 * x - 1).
 Proof.
-  intros Hplaces u. split; intros Htest%(Hplaces ((u + 1) / 2)%term); simpl in Htest; lra.
+  intros Hplaces u.
+  split; intros Htest%(Hplaces ((u + 1) / 2)%term); simpl in Htest; lra.
 Qed.
 
 (** Settles the ends of [0, 1], so that the tests given are needed only between them. *)
@@ -38,7 +42,8 @@ Lemma in_unit_places below above x :
   (forall u, 0 < value u <= 1 -> holds (above u) -> value u <= x) ->
   places (in_unit below above) x.
 Proof.
-  intros Hx Hbelow Habove u. split; simpl; (intros [Hend | [Hu Htest]]; [lra |]).
+  intros Hx Hbelow Habove u.
+  split; simpl; (intros [Hend | [Hu Htest]]; [lra |]).
   - destruct (Rle_lt_dec 1 (value u)); [lra | auto].
   - destruct (Rle_lt_dec (value u) 0); [lra | auto].
 Qed.
@@ -73,7 +78,8 @@ Lemma chained_places q inner outer via :
   places (chained q inner outer via)
     (kl_inv_upper (kl_inv_upper (value q) (value inner)) (value outer)).
 Proof.
-  intros u. pose proof (kl_inv_upper_range (value q) (value inner)) as Hrange.
+  intros u.
+  pose proof (kl_inv_upper_range (value q) (value inner)) as Hrange.
   split; intros (Hlow & Hhigh & Hinner%kl_inverse_places & Houter%kl_inverse_places);
     simpl in Hlow, Hhigh.
   - apply Rle_trans with (2 := Houter), kl_inv_upper_monotone; lra.
@@ -90,6 +96,8 @@ Lemma binomial_root_places errors n delta :
     (binomial_upper (N.to_nat errors) (N.to_nat n) (value delta)).
 Proof.
   apply in_unit_places; [apply binomial_upper_range | |]; simpl; intros u Hu.
-  - intros [Herrors%N.leb_le Htail]. apply binomial_upper_le; [lia | lra | assumption].
-  - apply le_binomial_upper. lra.
+  - intros [Herrors%N.leb_le Htail].
+    apply binomial_upper_le; [lia | lra | assumption].
+  - apply le_binomial_upper.
+    lra.
 Qed.

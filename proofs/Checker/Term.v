@@ -96,7 +96,8 @@ Proof.
   induction c as [fact | a b | a b | c IHc d IHd | c IHc d IHd]; cbn [decide holds].
   - now destruct fact.
   - apply minus_sound; apply enclose_sound.
-  - intros Hsign. apply Rminus_gt, strictly_positive_sound with (2 := Hsign).
+  - intros Hsign.
+    apply Rminus_gt, strictly_positive_sound with (2 := Hsign).
     apply minus_encloses; apply enclose_sound.
   - destruct (decide c); auto; discriminate.
   - destruct (decide c), (decide d); auto.
@@ -127,7 +128,10 @@ Definition every {X} (test : X -> criterion) (items : list X) : criterion :=
 
 Lemma every_holds {X} test (items : list X) :
   holds (every test items) -> forall x, In x items -> holds (test x).
-Proof. induction items as [| y rest IH]; simpl; [easy |]. intros [Hy Hrest] x [<- | Hx]; auto. Qed.
+Proof.
+  induction items as [| y rest IH]; simpl; [easy |].
+  intros [Hy Hrest] x [<- | Hx]; auto.
+Qed.
 
 Definition sum_term {X} (f : X -> term) (items : list X) : term :=
   fold_right (fun x => Plus (f x)) 0%term items.

@@ -6,14 +6,21 @@ From Iclbound Require Export Checker.Roots Formulas.Betting.
 (** * The order of the losses does not matter, so a [sample] may gather equal ones *)
 
 Lemma log_wealth_order bet xs ys : Permutation xs ys -> log_wealth bet xs = log_wealth bet ys.
-Proof. unfold log_wealth. induction 1; simpl; lra. Qed.
+Proof.
+  unfold log_wealth.
+  induction 1; simpl; lra.
+Qed.
 
 Lemma wealth_order bet xs ys : Permutation xs ys -> wealth bet xs = wealth bet ys.
-Proof. unfold wealth. induction 1; simpl; congruence || ring. Qed.
+Proof.
+  unfold wealth.
+  induction 1; simpl; congruence || ring.
+Qed.
 
 Lemma betting_order xs ys delta : Permutation xs ys -> betting xs delta = betting ys delta.
 Proof.
-  intros Horder. apply Rle_antisym; apply largest_monotone; intros p _ Hpasses bet Hbet;
+  intros Horder.
+  apply Rle_antisym; apply largest_monotone; intros p _ Hpasses bet Hbet;
     specialize (Hpasses bet Hbet);
     now rewrite (wealth_order bet _ _ Horder), (Permutation_length Horder) in *.
 Qed.
@@ -39,11 +46,14 @@ Lemma product_le_mean_power {X} (f : X -> R) items mean :
 Proof.
   intros Hf Hmean Hsum.
   apply Rle_trans with (product_of (fun x => mean * exp (-1 + / mean * f x)) items).
-  - apply product_of_le. intros x Hx%Hf. pose proof (exp_ineq1_le (-1 + / mean * f x)) as Hline.
+  - apply product_of_le.
+    intros x Hx%Hf.
+    pose proof (exp_ineq1_le (-1 + / mean * f x)) as Hline.
     assert (Hcancel : mean * (/ mean * f x) = f x) by (field; lra).
     nra.
   - rewrite product_of_scale, <- exp_sum_of, sum_of_affine.
-    rewrite <- (Rmult_1_r (mean ^ _)) at 2. apply Rmult_le_compat_l; [apply pow_le; lra |].
+    rewrite <- (Rmult_1_r (mean ^ _)) at 2.
+    apply Rmult_le_compat_l; [apply pow_le; lra |].
     apply Rle_trans with (exp 0); [apply exp_le | rewrite exp_0; lra].
     apply div_le_iff in Hsum; lra.
 Qed.
@@ -56,16 +66,22 @@ Lemma le_betting_at losses delta best rate u :
   rate * sum_of (fun x => (1 - x) / (1 - best * x)) losses <= INR (length losses) * (1 - u) ->
   u <= betting losses delta.
 Proof.
-  intros Hlosses Hu Hdelta Hrate Hwealth Hnone Hall. apply le_betting; [lra |]. intros bet Hbet.
+  intros Hlosses Hu Hdelta Hrate Hwealth Hnone Hall.
+  apply le_betting; [lra |].
+  intros bet Hbet.
   set (ratio x := (1 - bet) * (1 / (1 - best * x)) + bet * ((1 - x) / (1 - best * x))).
   assert (Hratio : forall x, In x losses -> 0 <= ratio x /\ 1 - bet * x = (1 - best * x) * ratio x).
-  { intros x [Hx Hsolvent]%Hlosses. unfold ratio. split; [| field; lra].
+  { intros x [Hx Hsolvent]%Hlosses.
+    unfold ratio.
+    split; [| field; lra].
     apply Rplus_le_le_0_compat; apply Rmult_le_pos, div_nonneg; lra. }
   assert (Hmean : product_of (fun x => rate * ratio x) losses <= (1 - bet * u) ^ length losses).
   { apply product_le_mean_power; [intros x [Hx _]%Hratio; nra | nra |].
-    unfold ratio. rewrite sum_of_scale, sum_of_plus, (sum_of_scale bet), (sum_of_scale (1 - bet)).
+    unfold ratio.
+    rewrite sum_of_scale, sum_of_plus, (sum_of_scale bet), (sum_of_scale (1 - bet)).
     nra. }
-  apply Rle_trans with (2 := Hmean). unfold wealth.
+  apply Rle_trans with (2 := Hmean).
+  unfold wealth.
   rewrite (product_of_ext _ (fun x => (1 - best * x) * ratio x)) by apply Hratio.
   rewrite product_of_times, product_of_scale, <- Rmult_assoc.
   apply Rmult_le_compat_r; [apply product_of_nonneg, Hratio | assumption].
@@ -79,7 +95,9 @@ Definition sum_over (f : term -> term) (runs : sample) : term :=
 Lemma value_sum_over f g runs :
   (forall x, value (f (Exact x)) = g (real x)) -> value (sum_over f runs) = sum_of g (losses runs).
 Proof.
-  intros Hf. unfold sum_over. rewrite value_sum.
+  intros Hf.
+  unfold sum_over.
+  rewrite value_sum.
   induction runs as [| [x count] runs IH]; simpl; [reflexivity |].
   rewrite sum_of_app, <- IH, Hf, (sum_of_ext g (fun _ => g (real x))).
   - now rewrite sum_of_const, repeat_length.
@@ -93,7 +111,8 @@ Lemma every_loss_holds test runs y :
   holds (every_loss test runs) -> In y (losses runs) ->
   exists x, y = real x /\ holds (test (Exact x)).
 Proof.
-  intros Hall (run & Hrun & ->)%in_losses. exists (fst run).
+  intros Hall (run & Hrun & ->)%in_losses.
+  exists (fst run).
   split; [reflexivity | now apply (every_holds _ _ Hall)].
 Qed.
 
@@ -122,22 +141,38 @@ Proof.
   assert (Hlength : length moved = N.to_nat n)
     by (unfold moved; now rewrite map_length, length_losses).
   assert (Hpayoff : value payoff = value delta * wealth (value bet) moved).
-  { unfold wealth, moved. rewrite product_of_map. simpl. f_equal.
-    apply product_of_ext. intros x _. ring. }
+  { unfold wealth, moved.
+    rewrite product_of_map.
+    simpl.
+    f_equal.
+    apply product_of_ext.
+    intros x _.
+    ring. }
   apply in_unit_places; [apply betting_range | |]; cbn [holds value]; intros u Hu.
-  - intros (Hn & Hpos & Hbet & Hwins). rewrite Hpayoff, <- Hlength in *.
+  - intros (Hn & Hpos & Hbet & Hwins).
+    rewrite Hpayoff, <- Hlength in *.
     apply betting_le with (value bet); [| lra .. ].
-    intros Hempty. rewrite Hempty in Hn. simpl in Hn. lra.
+    intros Hempty.
+    rewrite Hempty in Hn.
+    simpl in Hn.
+    lra.
   - intros (Hn & Hless & Hdelta & Hpos & Hlosses & Hnone & Hall).
     apply le_betting_at with (value bet) (value rate); rewrite ?Hlength; try lra.
     + intros y (y' & <- & Hy)%in_map_iff.
       now destruct (every_loss_holds _ _ _ Hlosses Hy) as (x & -> & Hx).
     + apply exp_pos.
-    + rewrite <- Hpayoff. unfold rate. cbn [value]. rewrite exp_pow.
+    + rewrite <- Hpayoff.
+      unfold rate.
+      cbn [value].
+      rewrite exp_pow.
       replace (INR _ * _) with (ln (value payoff)) by (field; lra).
       rewrite exp_ln; lra.
-    + unfold moved. rewrite sum_of_map. now erewrite <- value_sum_over; [exact Hnone |].
-    + unfold moved. rewrite sum_of_map. now erewrite <- value_sum_over; [exact Hall |].
+    + unfold moved.
+      rewrite sum_of_map.
+      now erewrite <- value_sum_over; [exact Hnone |].
+    + unfold moved.
+      rewrite sum_of_map.
+      now erewrite <- value_sum_over; [exact Hall |].
 Qed.
 
 End Wager.
@@ -152,6 +187,7 @@ Qed.
 Lemma wager_lower_places runs delta bet :
   places (complement (wager 1 (- (1)) runs delta bet)) (betting_lower (losses runs) (value delta)).
 Proof.
-  apply complement_places. rewrite (map_ext _ (fun x => 1 + - (1) * x)) by (intros; ring).
+  apply complement_places.
+  rewrite (map_ext _ (fun x => 1 + - (1) * x)) by (intros; ring).
   apply (wager_places 1 (- (1))).
 Qed.

@@ -174,16 +174,22 @@ Proof.
   now apply certain.
 Qed.
 
+(** Applies a claim to one memoriser. Two goals remain: that the claim makes some event rare, and
+    that a [prompt] with [perfect] empirical risk and a [risky] true risk is in that event. *)
+Local Ltac against_memoriser claim size k guess :=
+  assert (valid : (0 < size)%nat /\ (0 < k)%nat /\ 0 <= guess <= 1) by admissible;
+  specialize (claim (memoriser valid));
+  rewrite ?memoriser_zero_shot_risk, memoriser_ambiguity in claim;
+  eapply (memoriser_refutes _ _ _ valid); [| intros prompt perfect risky].
+
 Theorem icl_thm2_refuted : ~ icl_thm2.
 Proof.
   intros claim.
-  assert (valid : (0 < 51)%nat /\ (0 < 2)%nat /\ 0 <= 0 <= 1) by admissible.
-  eapply (memoriser_refutes _ _ _ valid).
-  - apply (claim (memoriser valid)); [lia | lra | now apply memoriser_kl_within].
-  - intros prompt perfect [risky _].
-    cbv beta.
-    rewrite perfect, memoriser_ambiguity.
-    apply Rlt_le_trans with (2 := risky), Rminus_lt.
+  against_memoriser claim 51%nat 2%nat 0.
+  - apply claim; [lia | lra | now apply memoriser_kl_within].
+  - cbv beta.
+    rewrite perfect.
+    apply Rlt_le_trans with (2 := proj1 risky), Rminus_lt.
     unfold basic_bound, printed_mcallester_bound.
     literals.
     interval.
@@ -192,17 +198,15 @@ Qed.
 Theorem icl_thm3_refuted : ~ icl_thm3.
 Proof.
   intros claim.
-  assert (valid : (0 < 203)%nat /\ (0 < 8)%nat /\ 0 <= 1 / 2 <= 1) by admissible.
-  eapply (memoriser_refutes _ _ _ valid).
-  - apply (claim (memoriser valid) (1 / 20)); [lia | lra | lra |].
+  against_memoriser claim 203%nat 8%nat (1 / 2).
+  - apply (claim (1 / 20)); [lia | lra | lra |].
     apply memoriser_kl_falls; [reflexivity |].
     apply Rminus_le.
     literals.
     interval.
-  - intros prompt perfect [risky _].
-    cbv beta.
-    rewrite perfect, memoriser_ambiguity.
-    apply Rlt_le_trans with (2 := risky), Rminus_lt.
+  - cbv beta.
+    rewrite perfect.
+    apply Rlt_le_trans with (2 := proj1 risky), Rminus_lt.
     unfold saliency_bound, basic_bound, printed_mcallester_bound, residual_ambiguity.
     literals.
     rewrite Rmax_left; interval.
@@ -211,40 +215,26 @@ Qed.
 Theorem icl_thm4_refuted : ~ icl_thm4.
 Proof.
   intros claim.
-  assert (valid : (0 < 1000)%nat /\ (0 < 30)%nat /\ 0 <= 0 <= 1) by admissible.
-  specialize (claim (memoriser valid) (3 / 4) 30%nat (1 / 20)).
-  rewrite memoriser_zero_shot_risk, memoriser_ambiguity in claim.
-  eapply (memoriser_refutes _ _ _ valid).
-  - apply claim; [lra | now apply memoriser_kl_within | lra |].
+  against_memoriser claim 1000%nat 30%nat 0.
+  - apply (claim (3 / 4)); [lra | now apply memoriser_kl_within | lra |].
     apply least_count_le.
     split; [lia |].
     simpl Z.of_nat.
     interval.
-  - intros prompt perfect risky.
-    cbv beta.
-    literals.
+  - literals.
     lra.
-Qed.
-
-Lemma zero_risk_bound_small : zero_risk_bound (ln 2) (INR 16) (1 / 20) < 3 / 4.
-Proof.
-  unfold zero_risk_bound, fast_rate_complexity.
-  literals.
-  interval.
 Qed.
 
 Theorem icl_thm16_refuted : ~ icl_thm16.
 Proof.
   intros claim.
-  assert (valid : (0 < 1000)%nat /\ (0 < 16)%nat /\ 0 <= 0 <= 1) by admissible.
-  eapply (memoriser_refutes _ _ _ valid).
-  - apply (claim (memoriser valid)); [lia | lra | now apply memoriser_kl_within].
-  - intros prompt perfect risky.
-    cbv beta.
-    rewrite memoriser_ambiguity.
-    pose proof zero_risk_bound_small as small.
+  against_memoriser claim 1000%nat 16%nat 0.
+  - apply claim; [lia | lra | now apply memoriser_kl_within].
+  - split; [exact perfect |].
+    apply Rlt_le_trans with (2 := proj1 risky), Rminus_lt.
+    unfold zero_risk_bound, fast_rate_complexity.
     literals.
-    lra.
+    interval.
 Qed.
 
 (** Theorem 16 is the case [r = 0] of Theorem 14. *)
@@ -262,28 +252,22 @@ Qed.
 Theorem icl_thm15_implicit_fails : ~ icl_thm15_implicit.
 Proof.
   intros claim.
-  assert (valid : (0 < 1000)%nat /\ (0 < 128)%nat /\ 0 <= 0 <= 1) by admissible.
-  eapply (memoriser_refutes _ _ _ valid).
-  - apply (claim (memoriser valid) (1 / 2)); [lia | lra | now apply memoriser_kl_within | lra |].
-    rewrite memoriser_ambiguity.
+  against_memoriser claim 1000%nat 128%nat 0.
+  - apply (claim (1 / 2)); [lia | lra | now apply memoriser_kl_within | lra |].
     unfold fast_rate_complexity.
     literals.
     interval.
-  - intros prompt perfect risky.
-    cbv beta.
-    literals.
+  - literals.
     lra.
 Qed.
 
 Theorem icl_thm20_refuted : ~ icl_thm20.
 Proof.
   intros claim.
-  assert (valid : (0 < 1000)%nat /\ (0 < 32)%nat /\ 0 <= 0 <= 1) by admissible.
-  eapply (memoriser_refutes _ _ _ valid).
-  - apply (claim (memoriser valid)); [lia | lra | now apply memoriser_kl_within].
-  - intros prompt perfect risky.
-    cbv beta.
-    rewrite perfect, memoriser_ambiguity.
+  against_memoriser claim 1000%nat 32%nat 0.
+  - apply claim; [lia | lra | now apply memoriser_kl_within].
+  - cbv beta.
+    rewrite perfect.
     unfold bernstein_bound, fast_rate_complexity, loss_variance.
     literals.
     revert risky.

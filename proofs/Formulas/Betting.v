@@ -49,8 +49,13 @@ Proof. apply largest_range. Qed.
 Lemma exp_log_wealth bet losses :
   (forall x, In x losses -> bet * x < 1) -> exp (log_wealth bet losses) = wealth bet losses.
 Proof.
-  intros Hsolvent. unfold log_wealth. rewrite exp_sum_of.
-  apply product_of_ext. intros x Hx%Hsolvent. apply exp_ln. lra.
+  intros Hsolvent.
+  unfold log_wealth.
+  rewrite exp_sum_of.
+  apply product_of_ext.
+  intros x Hx%Hsolvent.
+  apply exp_ln.
+  lra.
 Qed.
 
 (** * One evaluation places a number on either side of a bound *)
@@ -59,50 +64,33 @@ Lemma betting_le losses delta bet u :
   losses <> [] -> 0 < bet <= 1 -> 0 <= u ->
   (1 - bet * u) ^ length losses <= delta * wealth bet losses -> betting losses delta <= u.
 Proof.
-  intros Hlosses Hbet Hu Hwins. apply largest_le; [assumption |].
-  intros p Hp Hpasses. specialize (Hpasses bet Hbet).
-  apply Rnot_lt_le. intros Hbeyond.
+  intros Hlosses Hbet Hu Hwins.
+  apply largest_le; [assumption |].
+  intros p Hp Hpasses.
+  specialize (Hpasses bet Hbet).
+  apply Rnot_lt_le.
+  intros Hbeyond.
   assert (Hstake : (1 - bet * p) ^ length losses < (1 - bet * u) ^ length losses).
   { apply pow_lt_pow; [destruct losses; [congruence | simpl; lia] | nra]. }
   lra.
-Qed.
-
-Lemma betting_le_at losses delta bet u :
-  losses <> [] -> 0 < delta -> 0 < bet <= 1 -> (forall x, In x losses -> bet * x < 1) -> 0 <= u ->
-  betting_at bet losses delta <= u -> betting losses delta <= u.
-Proof.
-  intros Hlosses Hdelta Hbet Hsolvent Hu Hat.
-  destruct (Rle_lt_dec 1 u) as [Hlarge | Hsmall]; [pose proof (betting_range losses delta); lra |].
-  assert (Hn : 0 < INR (length losses))
-    by (apply lt_0_INR; destruct losses; [congruence | simpl; lia]).
-  apply betting_le with bet; auto.
-  apply div_le_iff in Hat; [| lra]. set (rate := _ / INR _) in Hat.
-  apply Rle_trans with (exp rate ^ length losses); [apply pow_incr; nra |].
-  rewrite exp_pow. unfold rate. rewrite ln_one_over by assumption.
-  replace (INR _ * _) with (ln delta + log_wealth bet losses) by (field; lra).
-  rewrite exp_plus, exp_ln, exp_log_wealth by assumption. lra.
 Qed.
 
 Lemma le_betting losses delta u :
   0 <= u <= 1 ->
   (forall bet, 0 < bet <= 1 -> delta * wealth bet losses <= (1 - bet * u) ^ length losses) ->
   u <= betting losses delta.
-Proof. intros Hu Hall. now apply le_largest. Qed.
-
-Lemma betting_share losses share delta :
-  (forall x, In x losses -> x <= 1) -> share <= delta ->
-  betting losses delta <= betting losses share.
 Proof.
-  intros Hlosses Hshare. apply largest_monotone. intros p _ Hpasses bet Hbet.
-  apply Rle_trans with (2 := Hpasses bet Hbet), Rmult_le_compat_r; [| assumption].
-  apply product_of_nonneg. intros x Hx%Hlosses. nra.
+  intros Hu Hall.
+  now apply le_largest.
 Qed.
 
 Lemma mixture_evidence_rises bets growth n u p :
   (forall bet, In bet bets -> 0 < bet < 1) -> u <= p <= 1 ->
   mixture_evidence bets growth n u <= mixture_evidence bets growth n p.
 Proof.
-  intros Hbets Hp. apply average_le. intros bet Hbet%Hbets.
+  intros Hbets Hp.
+  apply average_le.
+  intros bet Hbet%Hbets.
   apply Rmult_le_compat_l; [left; apply exp_pos |].
   apply Rinv_le_contravar; [apply pow_lt | apply pow_incr]; nra.
 Qed.
@@ -112,8 +100,11 @@ Lemma betting_mixture_le bets growth kl n delta u :
   exp kl / delta <= mixture_evidence bets growth n u ->
   betting_mixture bets growth kl n delta <= u.
 Proof.
-  intros Hbets Hu Hevidence. apply largest_le; [assumption |].
-  intros p Hp Hpasses. apply Rnot_lt_le. intros Hbeyond.
+  intros Hbets Hu Hevidence.
+  apply largest_le; [assumption |].
+  intros p Hp Hpasses.
+  apply Rnot_lt_le.
+  intros Hbeyond.
   assert (mixture_evidence bets growth n u <= mixture_evidence bets growth n p)
     by (apply mixture_evidence_rises; auto; lra).
   lra.
@@ -122,7 +113,10 @@ Qed.
 Lemma le_betting_mixture bets growth kl n delta u :
   0 <= u <= 1 -> mixture_evidence bets growth n u < exp kl / delta ->
   u <= betting_mixture bets growth kl n delta.
-Proof. intros Hu Hevidence. now apply le_largest. Qed.
+Proof.
+  intros Hu Hevidence.
+  now apply le_largest.
+Qed.
 
 (** * Rounding the losses up, the divergence up or [delta] down can only raise a bound *)
 
@@ -130,7 +124,9 @@ Lemma wealth_falls bet losses rounded :
   0 <= bet <= 1 -> Forall2 (fun x y => x <= y <= 1) losses rounded ->
   0 <= wealth bet rounded <= wealth bet losses.
 Proof.
-  intros Hbet. unfold wealth. induction 1 as [| x y losses rounded Hxy _ IH]; simpl; [lra |].
+  intros Hbet.
+  unfold wealth.
+  induction 1 as [| x y losses rounded Hxy _ IH]; simpl; [lra |].
   assert (Hfactor : 0 <= 1 - bet * y <= 1 - bet * x) by nra.
   nra.
 Qed.
@@ -139,7 +135,9 @@ Lemma log_wealth_falls bet losses rounded :
   0 <= bet < 1 -> Forall2 (fun x y => x <= y <= 1) losses rounded ->
   log_wealth bet rounded <= log_wealth bet losses.
 Proof.
-  intros Hbet. unfold log_wealth. induction 1 as [| x y losses rounded Hxy _ IH]; simpl; [lra |].
+  intros Hbet.
+  unfold log_wealth.
+  induction 1 as [| x y losses rounded Hxy _ IH]; simpl; [lra |].
   apply Rplus_le_compat; [apply ln_le; nra | assumption].
 Qed.
 
@@ -147,7 +145,9 @@ Lemma betting_monotone losses rounded delta :
   0 <= delta -> Forall2 (fun x y => x <= y <= 1) losses rounded ->
   betting losses delta <= betting rounded delta.
 Proof.
-  intros Hdelta Hrounded. apply largest_monotone. intros p _ Hpasses bet Hbet.
+  intros Hdelta Hrounded.
+  apply largest_monotone.
+  intros p _ Hpasses bet Hbet.
   replace (length rounded) with (length losses) by (clear Hpasses; induction Hrounded; simpl; auto).
   apply Rle_trans with (2 := Hpasses bet Hbet), Rmult_le_compat_l; [assumption |].
   apply wealth_falls; [lra | assumption].
@@ -158,8 +158,11 @@ Lemma betting_mixture_monotone bets growth growth' kl kl' n delta :
   (forall bet, In bet bets -> growth' bet <= growth bet) ->
   betting_mixture bets growth kl n delta <= betting_mixture bets growth' kl' n delta.
 Proof.
-  intros Hbets Hdelta Hkl Hgrowth. apply largest_monotone. intros p Hp Hpasses.
+  intros Hbets Hdelta Hkl Hgrowth.
+  apply largest_monotone.
+  intros p Hp Hpasses.
   apply Rlt_le_trans with (exp kl / delta); [| now apply div_le_div, exp_le].
-  apply Rle_lt_trans with (2 := Hpasses), average_le. intros bet Hbet.
+  apply Rle_lt_trans with (2 := Hpasses), average_le.
+  intros bet Hbet.
   apply div_le_div; [specialize (Hbets bet Hbet); apply pow_lt; nra | now apply exp_le, Hgrowth].
 Qed.

@@ -17,38 +17,44 @@ Lemma binomial_cdf_mean errors n p :
   (errors <= n)%nat ->
   binomial_cdf errors n p = binomial_mean n p (fun i => if (i <=? errors)%nat then 1 else 0).
 Proof.
-  intros Herrors. unfold binomial_mean. rewrite pascal_sum_explicit.
+  intros Herrors.
+  unfold binomial_mean.
+  rewrite pascal_sum_explicit.
   set (term := fun k => C n k * _).
   assert (Hcut : forall m, (errors <= m)%nat -> binomial_cdf errors n p = sum_f_R0 term m).
   { induction 1 as [| m Hm IH].
-    - apply sum_eq. intros i Hi. unfold term. rewrite leb_correct by assumption. ring.
-    - rewrite tech5, <- IH. unfold term. rewrite leb_correct_conv by lia. ring. }
+    - apply sum_eq.
+      intros i Hi.
+      unfold term.
+      rewrite leb_correct by assumption.
+      ring.
+    - rewrite tech5, <- IH.
+      unfold term.
+      rewrite leb_correct_conv by lia.
+      ring. }
   now apply Hcut.
 Qed.
 
 Lemma binomial_cdf_falls errors n u p :
   (errors <= n)%nat -> 0 <= u <= p -> p <= 1 -> binomial_cdf errors n p <= binomial_cdf errors n u.
 Proof.
-  intros Herrors Hu Hp. rewrite !binomial_cdf_mean by assumption.
-  apply binomial_mean_falls; auto. intros i.
+  intros Herrors Hu Hp.
+  rewrite !binomial_cdf_mean by assumption.
+  apply binomial_mean_falls; auto.
+  intros i.
   destruct (Nat.leb_spec (S i) errors), (Nat.leb_spec i errors); lra || lia.
 Qed.
 
 Lemma binomial_cdf_all n p : binomial_cdf n n p = 1.
 Proof.
-  unfold binomial_cdf. rewrite <- binomial.
-  replace (p + (1 - p)) with 1 by ring. apply pow1.
+  unfold binomial_cdf.
+  rewrite <- binomial.
+  replace (p + (1 - p)) with 1 by ring.
+  apply pow1.
 Qed.
 
 Lemma binomial_upper_range errors n delta : 0 <= binomial_upper errors n delta <= 1.
 Proof. apply largest_range. Qed.
-
-Lemma binomial_lower_range errors n delta : 0 <= binomial_lower errors n delta <= 1.
-Proof. pose proof (binomial_upper_range (n - errors) n delta). unfold binomial_lower. lra. Qed.
-
-Lemma binomial_upper_share errors n share delta :
-  share <= delta -> binomial_upper errors n delta <= binomial_upper errors n share.
-Proof. intros Hshare. apply largest_monotone. intros. lra. Qed.
 
 (** * One evaluation of [binomial_cdf] places a number on either side of a bound *)
 
@@ -56,8 +62,11 @@ Lemma binomial_upper_le errors n delta u :
   (errors <= n)%nat -> 0 <= u -> binomial_cdf errors n u <= delta ->
   binomial_upper errors n delta <= u.
 Proof.
-  intros Herrors Hu Htail. apply largest_le; [assumption |].
-  intros p Hp Hpasses. apply Rnot_lt_le. intros Hbeyond.
+  intros Herrors Hu Htail.
+  apply largest_le; [assumption |].
+  intros p Hp Hpasses.
+  apply Rnot_lt_le.
+  intros Hbeyond.
   assert (binomial_cdf errors n p <= binomial_cdf errors n u)
     by (apply binomial_cdf_falls; auto; lra).
   lra.
@@ -66,22 +75,3 @@ Qed.
 Lemma le_binomial_upper errors n delta u :
   0 <= u <= 1 -> delta < binomial_cdf errors n u -> u <= binomial_upper errors n delta.
 Proof. apply (le_largest (fun p => delta < binomial_cdf errors n p)). Qed.
-
-Lemma binomial_upper_all n delta : delta < 1 -> binomial_upper n n delta = 1.
-Proof.
-  intros Hdelta. apply Rle_antisym; [apply binomial_upper_range |].
-  apply le_binomial_upper; [lra | now rewrite binomial_cdf_all].
-Qed.
-
-Lemma le_binomial_lower errors n delta u :
-  u <= 1 -> binomial_cdf (n - errors) n (1 - u) <= delta -> u <= binomial_lower errors n delta.
-Proof.
-  intros Hu Htail. apply binomial_upper_le in Htail; [unfold binomial_lower | lia |]; lra.
-Qed.
-
-Lemma binomial_lower_le errors n delta u :
-  0 <= u <= 1 -> delta < binomial_cdf (n - errors) n (1 - u) -> binomial_lower errors n delta <= u.
-Proof. intros Hu Htail. apply le_binomial_upper in Htail; unfold binomial_lower; lra. Qed.
-
-Lemma binomial_lower_none n delta : delta < 1 -> binomial_lower 0 n delta = 0.
-Proof. intros Hdelta. unfold binomial_lower. rewrite Nat.sub_0_r, binomial_upper_all; lra. Qed.

@@ -22,13 +22,8 @@ Definition gaussian_kl (coordinates : list (R * R * R * R)) : R :=
     coordinates.
 
 Lemma binary_kl_same q : binary_kl q q = 0.
-Proof. unfold binary_kl. ring. Qed.
-
-Lemma binary_kl_flip q p : binary_kl (1 - q) (1 - p) = binary_kl q p.
 Proof.
   unfold binary_kl.
-  replace (1 - (1 - q)) with q by ring.
-  replace (1 - (1 - p)) with p by ring.
   ring.
 Qed.
 
@@ -43,7 +38,8 @@ Proof.
   assert (Hdown : ln (1 - p) < ln (1 - u)) by (apply ln_increasing; lra).
   assert (Hodds : 0 <= (u - q) * (ln p - ln u + (ln (1 - u) - ln (1 - p))))
     by (apply Rmult_le_pos; lra).
-  unfold binary_kl. lra.
+  unfold binary_kl.
+  lra.
 Qed.
 
 Lemma kl_inv_upper_range q c : 0 <= kl_inv_upper q c <= 1.
@@ -53,60 +49,66 @@ Proof. apply largest_range. Qed.
 
 Lemma kl_inv_upper_le q c u : q <= u -> 0 < u < 1 -> c <= binary_kl q u -> kl_inv_upper q c <= u.
 Proof.
-  intros Hq Hu Hc. apply largest_le; [lra |].
+  intros Hq Hu Hc.
+  apply largest_le; [lra |].
   intros p _ [[Hp | ->] Hkl]; [| assumption].
-  apply Rnot_lt_le. intros Hbeyond.
+  apply Rnot_lt_le.
+  intros Hbeyond.
   assert (binary_kl q u < binary_kl q p) by (apply binary_kl_increasing; lra).
   lra.
 Qed.
 
 Lemma le_kl_inv_upper q c u : 0 < u < 1 -> binary_kl q u <= c -> u <= kl_inv_upper q c.
-Proof. intros Hu Hc. apply le_largest; [lra |]. split; [now left | assumption]. Qed.
+Proof.
+  intros Hu Hc.
+  apply le_largest; [lra |].
+  split; [now left | assumption].
+Qed.
 
 Lemma kl_inv_upper_above q c : 0 <= q <= 1 -> 0 <= c -> q <= kl_inv_upper q c.
 Proof.
-  intros Hq Hc. apply le_largest; [assumption |].
-  rewrite binary_kl_same. split; [now right | assumption].
-Qed.
-
-Lemma kl_inv_upper_one c : 0 <= c -> kl_inv_upper 1 c = 1.
-Proof.
-  intros Hc. apply Rle_antisym; [apply kl_inv_upper_range | apply kl_inv_upper_above; lra].
+  intros Hq Hc.
+  apply le_largest; [assumption |].
+  rewrite binary_kl_same.
+  split; [now right | assumption].
 Qed.
 
 Lemma kl_inv_upper_zero_budget q : 0 <= q <= 1 -> kl_inv_upper q 0 = q.
 Proof.
-  intros Hq. apply Rle_antisym; [| apply kl_inv_upper_above; lra].
-  apply largest_le; [lra |]. intros p _ [[Hp | ->] Hkl]; [| lra].
-  apply Rnot_lt_le. intros Hbeyond. destruct (Req_dec q 0) as [-> | Hpositive].
+  intros Hq.
+  apply Rle_antisym; [| apply kl_inv_upper_above; lra].
+  apply largest_le; [lra |].
+  intros p _ [[Hp | ->] Hkl]; [| lra].
+  apply Rnot_lt_le.
+  intros Hbeyond.
+  destruct (Req_dec q 0) as [-> | Hpositive].
   - assert (Hlog : ln (1 - p) <= 1 - p - 1) by (apply ln_le_minus_one; lra).
-    unfold binary_kl in Hkl. rewrite Rminus_0_r, ln_1 in Hkl. lra.
+    unfold binary_kl in Hkl.
+    rewrite Rminus_0_r, ln_1 in Hkl.
+    lra.
   - assert (Hgrows : binary_kl q q < binary_kl q p) by (apply binary_kl_increasing; lra).
-    rewrite binary_kl_same in Hgrows. lra.
+    rewrite binary_kl_same in Hgrows.
+    lra.
 Qed.
 
 Lemma kl_inv_upper_budget_le q c c' : c <= c' -> kl_inv_upper q c <= kl_inv_upper q c'.
-Proof. intros Hc. apply largest_monotone. intros p _ [Hfinite Hkl]. split; [assumption | lra]. Qed.
-
-Lemma le_kl_inv_lower q c u : u <= q -> 0 < u < 1 -> c <= binary_kl q u -> u <= kl_inv_lower q c.
 Proof.
-  intros Hq Hu Hc. rewrite <- binary_kl_flip in Hc.
-  apply kl_inv_upper_le in Hc; unfold kl_inv_lower; lra.
-Qed.
-
-Lemma kl_inv_lower_le q c u : 0 < u < 1 -> binary_kl q u <= c -> kl_inv_lower q c <= u.
-Proof.
-  intros Hu Hc. rewrite <- binary_kl_flip in Hc.
-  apply le_kl_inv_upper in Hc; unfold kl_inv_lower; lra.
+  intros Hc.
+  apply largest_monotone.
+  intros p _ [Hfinite Hkl].
+  split; [assumption | lra].
 Qed.
 
 Lemma kl_inv_lower_range q c : 0 <= kl_inv_lower q c <= 1.
-Proof. pose proof (kl_inv_upper_range (1 - q) c). unfold kl_inv_lower. lra. Qed.
-
-Lemma kl_inv_lower_below q c : 0 <= q <= 1 -> 0 <= c -> kl_inv_lower q c <= q.
 Proof.
-  intros Hq Hc. pose proof (kl_inv_upper_above (1 - q) c). unfold kl_inv_lower. lra.
+  pose proof (kl_inv_upper_range (1 - q) c).
+  unfold kl_inv_lower.
+  lra.
 Qed.
 
 Lemma kl_inv_lower_zero_budget q : 0 <= q <= 1 -> kl_inv_lower q 0 = q.
-Proof. intros Hq. unfold kl_inv_lower. rewrite kl_inv_upper_zero_budget; lra. Qed.
+Proof.
+  intros Hq.
+  unfold kl_inv_lower.
+  rewrite kl_inv_upper_zero_budget; lra.
+Qed.

@@ -15,7 +15,13 @@ Proof. induction n as [| n IH]; simpl; [| rewrite IH]; reflexivity. Qed.
 Lemma expect_adapted_S {X} (next : list X -> distribution X) n f :
   expect (adapted next (S n)) f =
   E[ x <- next [] | E[ rest <- adapted (fun past => next (x :: past)) n | f (x :: rest) ] ].
-Proof. cbn [adapted]. rewrite expect_bind. apply expect_ext. intros x. apply expect_image. Qed.
+Proof.
+  cbn [adapted].
+  rewrite expect_bind.
+  apply expect_ext.
+  intros x.
+  apply expect_image.
+Qed.
 
 (** A nonnegative supermartingale seldom grows large, at whatever time one looks. *)
 Theorem ville {X} (next : list X -> distribution X) (capital : list X -> R) level n :
@@ -24,19 +30,28 @@ Theorem ville {X} (next : list X -> distribution X) (capital : list X -> R) leve
   Pr[ sample <- adapted next n | exists t, level <= capital (firstn t sample) ]
     <= capital [] / level.
 Proof.
-  intros Hlevel. revert next capital.
+  intros Hlevel.
+  revert next capital.
   induction n as [| n IH]; intros next capital Hnonneg Hfair.
   all: destruct (Rle_lt_dec level (capital [])) as [Hreached | Hbelow];
     [apply Rle_trans with 1; [apply probability_range | apply le_div_iff; lra] |].
   - rewrite probability_never; [now apply div_nonneg |].
-    intros sample ->%possible_point [t Ht]. rewrite firstn_nil in Ht. lra.
-  - unfold probability. rewrite expect_adapted_S.
+    intros sample ->%possible_point [t Ht].
+    rewrite firstn_nil in Ht.
+    lra.
+  - unfold probability.
+    rewrite expect_adapted_S.
     apply Rle_trans with E[ x <- next [] | capital [x] / level ].
-    + apply expect_le. intros x. eapply probability_within.
+    + apply expect_le.
+      intros x.
+      eapply probability_within.
       * apply (IH _ (fun past => capital (x :: past))); [auto |].
-        intros past. apply (Hfair (x :: past)).
+        intros past.
+        apply (Hfair (x :: past)).
       * intros rest _ [[| t] Ht]; simpl in Ht; [lra | now exists t].
-    + unfold Rdiv. rewrite expect_scale_right. apply div_le_div; [assumption | apply (Hfair [])].
+    + unfold Rdiv.
+      rewrite expect_scale_right.
+      apply div_le_div; [assumption | apply (Hfair [])].
 Qed.
 
 (** Each draw of a sample, paired with the draws before it. *)
@@ -63,8 +78,14 @@ Lemma expect_independent {X} (family : nat -> distribution X) count j default f 
   (j < count)%nat ->
   E[ draws <- independent family count | f (nth j draws default) ] = expect (family j) f.
 Proof.
-  unfold independent. revert family j.
+  unfold independent.
+  revert family j.
   induction count as [| count IH]; intros family [| j] Hj; try lia; rewrite expect_adapted_S.
-  - apply expect_ext. intros x. apply (expect_const _ (f x)).
-  - cbn [nth length]. rewrite expect_const. apply (IH (fun i => family (S i))). lia.
+  - apply expect_ext.
+    intros x.
+    apply (expect_const _ (f x)).
+  - cbn [nth length].
+    rewrite expect_const.
+    apply (IH (fun i => family (S i))).
+    lia.
 Qed.

@@ -15,20 +15,29 @@ Lemma convex_order n start :
   E[ sample <- iid D n | convex (start + sum_of f sample) ] <=
   binomial_mean n (expect D f) (fun i => convex (start + INR i)).
 Proof.
-  revert start. induction n as [| n IH]; intros start Hstart Hlimit.
-  - rewrite expect_iid_0, binomial_mean_0. simpl. lra.
-  - rewrite expect_iid_S, binomial_mean_S. rewrite S_INR in Hlimit.
-    set (heads := binomial_mean n _ _). set (tails := binomial_mean n _ _).
+  revert start.
+  induction n as [| n IH]; intros start Hstart Hlimit.
+  - rewrite expect_iid_0, binomial_mean_0.
+    simpl.
+    lra.
+  - rewrite expect_iid_S, binomial_mean_S.
+    rewrite S_INR in Hlimit.
+    set (heads := binomial_mean n _ _).
+    set (tails := binomial_mean n _ _).
     apply Rle_trans with E[ x <- D | tails + (heads - tails) * f x ];
       [| rewrite expect_affine; lra].
-    apply expect_le. intros x. pose proof (f_range x) as Hx.
+    apply expect_le.
+    intros x.
+    pose proof (f_range x) as Hx.
     rewrite (expect_ext _ _ (fun rest => convex (start + f x + sum_of f rest)))
       by (intros; simpl; f_equal; ring).
     eapply Rle_trans; [apply IH; lra |].
     replace (tails + _) with ((1 - f x) * tails + f x * heads) by ring.
-    unfold heads, tails. rewrite <- binomial_mean_linear.
+    unfold heads, tails.
+    rewrite <- binomial_mean_linear.
     apply binomial_mean_le; [now apply expect_range |].
-    intros i Hi%le_INR. pose proof (pos_INR i) as Hpos.
+    intros i Hi%le_INR.
+    pose proof (pos_INR i) as Hpos.
     rewrite S_INR, <- Rplus_assoc.
     replace (start + f x + INR i) with (start + INR i + f x) by ring.
     apply below_chords; lra.

@@ -10,10 +10,14 @@ Hypothesis f_range : forall x, 0 <= f x <= 1.
 Lemma moment_le_coin t : E[ x <- D | exp (t * f x) ] <= 1 - expect D f + expect D f * exp t.
 Proof.
   apply Rle_trans with E[ x <- D | 1 + (exp t - 1) * f x ].
-  - apply expect_le. intros x. pose proof (exp_convex 0 t (f x) (f_range x)) as Hchord.
+  - apply expect_le.
+    intros x.
+    pose proof (exp_convex 0 t (f x) (f_range x)) as Hchord.
     replace ((1 - f x) * 0 + f x * t) with (t * f x) in Hchord by ring.
-    rewrite exp_0 in Hchord. lra.
-  - rewrite expect_affine. lra.
+    rewrite exp_0 in Hchord.
+    lra.
+  - rewrite expect_affine.
+    lra.
 Qed.
 
 Theorem hoeffding_lemma t : E[ x <- D | exp (t * f x) ] <= exp (expect D f * t + t * t / 8).
@@ -25,8 +29,12 @@ Proof.
   set (t := 4 * (expect Q f - expect D f)).
   pose proof (donsker_varadhan Q (fun x => t * f x)) as Hchange.
   pose proof (ln_le _ _ (expect_exp_pos _ _) (hoeffding_lemma t)) as Hmoment.
-  rewrite expect_scale in Hchange. rewrite ln_exp in Hmoment. cbv beta in *.
-  set (log_moment := ln _) in *. unfold t in *. lra.
+  rewrite expect_scale in Hchange.
+  rewrite ln_exp in Hmoment.
+  cbv beta in *.
+  set (log_moment := ln _) in *.
+  unfold t in *.
+  lra.
 Qed.
 
 End Bounded.

@@ -16,54 +16,68 @@ Proof. apply expect_point. Qed.
 
 Lemma expect_iid_S n f :
   expect (iid D (S n)) f = E[ x <- D | E[ rest <- iid D n | f (x :: rest) ] ].
-Proof. cbn [iid]. rewrite expect_bind. apply expect_ext. intros x. apply expect_image. Qed.
+Proof.
+  cbn [iid].
+  rewrite expect_bind.
+  apply expect_ext.
+  intros x.
+  apply expect_image.
+Qed.
 
 Lemma possible_iid n sample :
   possible (iid D n) sample -> length sample = n /\ Forall (possible D) sample.
 Proof.
-  revert sample. induction n as [| n IH]; intros sample.
-  - intros ->%possible_point. auto.
-  - intros (x & Hx & (rest & [<- Hrest]%IH & ->)%possible_image)%possible_bind. auto.
+  revert sample.
+  induction n as [| n IH]; intros sample.
+  - intros ->%possible_point.
+    auto.
+  - intros (x & Hx & (rest & [<- Hrest]%IH & ->)%possible_image)%possible_bind.
+    auto.
 Qed.
 
 Lemma iid_length n sample : possible (iid D n) sample -> length sample = n.
 Proof. apply possible_iid. Qed.
 
 Lemma iid_member n sample x : possible (iid D n) sample -> In x sample -> possible D x.
-Proof. intros [_ Hall]%possible_iid. now apply Forall_forall. Qed.
+Proof.
+  intros [_ Hall]%possible_iid.
+  now apply Forall_forall.
+Qed.
 
 Lemma expect_iid_product f n : expect (iid D n) (product_of f) = expect D f ^ n.
 Proof.
   induction n as [| n IH].
   - apply expect_iid_0.
-  - rewrite expect_iid_S. cbn [product_of pow]. rewrite <- IH, <- expect_scale_right.
-    apply expect_ext. intros x. apply expect_scale.
-Qed.
-
-Lemma expect_iid_sum f n : expect (iid D n) (sum_of f) = INR n * expect D f.
-Proof.
-  induction n as [| n IH].
-  - rewrite expect_iid_0. simpl. ring.
-  - rewrite expect_iid_S, S_INR, (expect_ext D _ (fun x => f x + INR n * expect D f)).
-    + rewrite expect_plus, expect_const. ring.
-    + intros x. cbn [sum_of]. now rewrite expect_plus, expect_const, <- IH.
+  - rewrite expect_iid_S.
+    cbn [product_of pow].
+    rewrite <- IH, <- expect_scale_right.
+    apply expect_ext.
+    intros x.
+    apply expect_scale.
 Qed.
 
 (** A bound on one example's exponential moment multiplies up. *)
 Lemma iid_moment f n :
   E[ x <- D | exp (f x) ] <= 1 -> E[ sample <- iid D n | exp (sum_of f sample) ] <= 1.
 Proof.
-  intros Hmoment. rewrite (expect_ext _ _ _ (exp_sum_of f)), expect_iid_product, <- (pow1 n).
-  apply pow_incr. split; [left; apply expect_exp_pos | assumption].
+  intros Hmoment.
+  rewrite (expect_ext _ _ _ (exp_sum_of f)), expect_iid_product, <- (pow1 n).
+  apply pow_incr.
+  split; [left; apply expect_exp_pos | assumption].
 Qed.
 
 (** The two parts of a sample are independent samples. *)
 Lemma expect_iid_app m n f :
   expect (iid D (m + n)) f = E[ first <- iid D m | E[ second <- iid D n | f (first ++ second) ] ].
 Proof.
-  revert f. induction m as [| m IH]; intros f.
+  revert f.
+  induction m as [| m IH]; intros f.
   - now rewrite expect_iid_0.
-  - cbn [Nat.add]. rewrite !expect_iid_S. apply expect_ext. intros x. apply IH.
+  - cbn [Nat.add].
+    rewrite !expect_iid_S.
+    apply expect_ext.
+    intros x.
+    apply IH.
 Qed.
 
 End Iid.
@@ -71,7 +85,11 @@ End Iid.
 Lemma expect_iid_image {X Y} (g : X -> Y) D n f :
   expect (iid (image g D) n) f = E[ sample <- iid D n | f (map g sample) ].
 Proof.
-  revert f. induction n as [| n IH]; intros f.
+  revert f.
+  induction n as [| n IH]; intros f.
   - now rewrite !expect_iid_0.
-  - rewrite !expect_iid_S, expect_image. apply expect_ext. intros x. apply IH.
+  - rewrite !expect_iid_S, expect_image.
+    apply expect_ext.
+    intros x.
+    apply IH.
 Qed.

@@ -26,7 +26,11 @@ Proof.
 Qed.
 
 Lemma reweighted_total : sum_of fst reweighted_atoms = 1.
-Proof. unfold reweighted_atoms. rewrite sum_of_map. apply (density_total Q). Qed.
+Proof.
+  unfold reweighted_atoms.
+  rewrite sum_of_map.
+  apply (density_total Q).
+Qed.
 
 Definition law : distribution H :=
   {| atoms := reweighted_atoms;
@@ -46,28 +50,38 @@ Context {H : Type} {prior : distribution H} (Q : posterior prior).
 
 Lemma expect_posterior f : expect Q f = E[ h <- prior | density Q h * f h ].
 Proof.
-  unfold expect. simpl. unfold reweighted_atoms. rewrite sum_of_map.
-  apply sum_of_ext. intros atom _. simpl. ring.
+  unfold expect.
+  simpl.
+  unfold reweighted_atoms.
+  rewrite sum_of_map.
+  apply sum_of_ext.
+  intros atom _.
+  simpl.
+  ring.
 Qed.
 
 Theorem donsker_varadhan f : expect Q f <= KL Q + ln E[ h <- prior | exp (f h) ].
 Proof.
   pose proof (expect_exp_pos prior f) as Hmoment.
   set (moment := E[ h <- prior | exp (f h) ]) in *.
-  unfold KL. rewrite !expect_posterior.
+  unfold KL.
+  rewrite !expect_posterior.
   apply Rle_trans with E[ h <- prior |
     density Q h * ln (density Q h) + (ln moment - 1) * density Q h + / moment * exp (f h) ].
-  - apply expect_le. intros h.
+  - apply expect_le.
+    intros h.
     pose proof (young (density Q h) (f h - ln moment) (density_nonneg Q h)) as Hyoung.
     rewrite exp_minus, exp_ln in Hyoung; lra.
-  - rewrite !expect_plus, !expect_scale, density_total. fold moment.
+  - rewrite !expect_plus, !expect_scale, density_total.
+    fold moment.
     rewrite Rinv_l; lra.
 Qed.
 
 Lemma KL_nonneg : 0 <= KL Q.
 Proof.
   pose proof (donsker_varadhan (fun _ => 0)) as Hbound.
-  rewrite !expect_const, ln_exp in Hbound. lra.
+  rewrite !expect_const, ln_exp in Hbound.
+  lra.
 Qed.
 
 End Divergence.
@@ -79,7 +93,17 @@ Definition unchanged {H} (prior : distribution H) : posterior prior :=
      density_total := expect_const prior 1 |}.
 
 Lemma expect_unchanged {H} (prior : distribution H) f : expect (unchanged prior) f = expect prior f.
-Proof. rewrite expect_posterior. apply expect_ext. intros h. simpl. ring. Qed.
+Proof.
+  rewrite expect_posterior.
+  apply expect_ext.
+  intros h.
+  simpl.
+  ring.
+Qed.
 
 Lemma KL_unchanged {H} (prior : distribution H) : KL (unchanged prior) = 0.
-Proof. unfold KL. cbn [density unchanged]. now rewrite expect_const, ln_1. Qed.
+Proof.
+  unfold KL.
+  cbn [density unchanged].
+  now rewrite expect_const, ln_1.
+Qed.

@@ -25,7 +25,8 @@ Qed.
 Lemma sum_of_ext f g items :
   (forall x, In x items -> f x = g x) -> sum_of f items = sum_of g items.
 Proof.
-  intros Heq. apply Rle_antisym; apply sum_of_le; intros x Hx; rewrite Heq; auto; lra.
+  intros Heq.
+  apply Rle_antisym; apply sum_of_le; intros x Hx; rewrite Heq; auto; lra.
 Qed.
 
 Lemma sum_of_plus f g items :
@@ -45,26 +46,37 @@ Proof. induction items as [| x rest IH]; simpl; lra. Qed.
 
 Lemma sum_of_nonneg f items : (forall x, In x items -> 0 <= f x) -> 0 <= sum_of f items.
 Proof.
-  intros Hf. apply Rle_trans with (sum_of (fun _ => 0) items).
-  - rewrite sum_of_const. lra.
+  intros Hf.
+  apply Rle_trans with (sum_of (fun _ => 0) items).
+  - rewrite sum_of_const.
+    lra.
   - now apply sum_of_le.
 Qed.
 
 Lemma term_le_sum_of f items x :
   (forall y, In y items -> 0 <= f y) -> In x items -> f x <= sum_of f items.
 Proof.
-  intros Hf Hx. destruct (in_split _ _ Hx) as (before & after & ->).
+  intros Hf Hx.
+  destruct (in_split _ _ Hx) as (before & after & ->).
   assert (Hbefore : 0 <= sum_of f before) by (apply sum_of_nonneg; auto with datatypes).
   assert (Hafter : 0 <= sum_of f after) by (apply sum_of_nonneg; auto with datatypes).
-  rewrite sum_of_app. simpl. lra.
+  rewrite sum_of_app.
+  simpl.
+  lra.
 Qed.
 
 Lemma sum_of_range f items :
   (forall x, 0 <= f x <= 1) -> 0 <= sum_of f items <= INR (length items).
 Proof.
-  intros Hf. split.
-  - apply sum_of_nonneg. intros x _. apply Hf.
-  - rewrite <- (Rmult_1_r (INR _)), <- sum_of_const. apply sum_of_le. intros x _. apply Hf.
+  intros Hf.
+  split.
+  - apply sum_of_nonneg.
+    intros x _.
+    apply Hf.
+  - rewrite <- (Rmult_1_r (INR _)), <- sum_of_const.
+    apply sum_of_le.
+    intros x _.
+    apply Hf.
 Qed.
 
 Lemma sum_of_affine a b f items :
@@ -73,23 +85,33 @@ Proof. now rewrite sum_of_plus, sum_of_const, sum_of_scale. Qed.
 
 Lemma sum_of_average f items : sum_of f items = INR (length items) * average f items.
 Proof.
-  unfold average. destruct items as [| x rest].
-  - simpl. ring.
-  - field. apply not_0_INR. discriminate.
+  unfold average.
+  destruct items as [| x rest].
+  - simpl.
+    ring.
+  - field.
+    apply not_0_INR.
+    discriminate.
 Qed.
 
 Lemma average_range f items : (forall x, 0 <= f x <= 1) -> 0 <= average f items <= 1.
 Proof.
-  intros Hf. unfold average. destruct items as [| x rest].
-  - simpl. lra.
+  intros Hf.
+  unfold average.
+  destruct items as [| x rest].
+  - simpl.
+    lra.
   - apply div_in_unit; [apply lt_0_INR; simpl; lia | now apply sum_of_range].
 Qed.
 
 Lemma average_le f g items :
   (forall x, In x items -> f x <= g x) -> average f items <= average g items.
 Proof.
-  intros Hle. unfold average. destruct items as [| x rest].
-  - simpl. lra.
+  intros Hle.
+  unfold average.
+  destruct items as [| x rest].
+  - simpl.
+    lra.
   - apply div_le_div; [apply lt_0_INR; simpl; lia | now apply sum_of_le].
 Qed.
 
