@@ -7,6 +7,7 @@ holds the Python, Rust and mpmath forms of each formula to it.
 from __future__ import annotations
 
 import difflib
+import functools
 from dataclasses import dataclass, replace
 from math import inf
 from typing import Literal
@@ -77,6 +78,11 @@ class Formula:
     """Input that breaks one of these is refused."""
     assumes: tuple[Order, ...] = ()
     """Input that breaks one of these has a value, about which the statement says nothing."""
+
+    @functools.cached_property
+    def names(self) -> dict[str, Argument]:
+        """The arguments, by name."""
+        return {argument.name: argument for argument in self.arguments}
 
     @property
     def short_name(self) -> str:

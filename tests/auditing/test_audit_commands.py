@@ -4,6 +4,7 @@ import json
 from decimal import Decimal
 from fractions import Fraction
 
+import mpmath
 import pytest
 from click.testing import CliRunner
 from hypothesis import given, settings
@@ -88,6 +89,10 @@ def test_spellings_of_one_row(audit_text, text):
         (HEADER + 'hoeffding,1,0,"1,000"', "may mark decimals or thousands; write 1000\n"),
         (HEADER + "hoeffding,nan,0,5", "claimed is NaN"),
         (HEADER + "teacher.posterior,1,0,5", "gives several numbers"),
+        (
+            'formula,claimed,mean,var,prior_mean,prior_var\ngaussian_kl,2,"1,2",1,0,1',
+            "row 2: mean is 1,2, where ',' may mark decimals or separate entries",
+        ),
         (HEADER, "no rows"),
     ],
 )
@@ -135,6 +140,14 @@ def test_bound_rounds_a_lower_bound_down_and_leaves_exact_values_alone():
     )
 
 
+@pytest.mark.parametrize("digits", range(1, 9))
+def test_bound_rounds_down_where_the_exponent_is_huge(digits):
+    inputs = ["kl_inv_lower", "--q", "0.001", "--c", "1000", "--digits", str(digits), "--json"]
+    printed = mpmath.mpf(json.loads(run("bound", *inputs).stdout)["text"])
+    ratio = printed / reference.bounds.kl_inv_lower("0.001", 1000)
+    assert 1 - 1.5 * 10 ** (1 - digits) < ratio <= 1
+
+
 def test_bound_gives_a_papers_verdict_and_what_its_inputs_determine():
     inputs = ["--ambiguity", "5.49", "--saliency", "0.5", "--k", "5", "--risk", "0"]
     text = run("bound", "icl.saliency_bound", *inputs).stdout
@@ -166,6 +179,10 @@ def test_bound_lists_every_formula_and_takes_vectors():
         ([*MAURER, "--delta", "1"], "delta must be in (0, 1)"),
         ([*MAURER, "--digits", "0"], "digits must be from 1"),
         (["icl", "--risk", "2", "--k", "3"], "risk must be in [0, 1]"),
+        (
+            ["gaussian_kl", "--mean", "1,2", "--var", "1", "--prior-mean", "0", "--prior-var", "1"],
+            "put spaces between entries",
+        ),
         (["icl", "--risk", "0.1"], "determine no formula"),
     ],
 )

@@ -1,5 +1,6 @@
 """The status that `audit` gives each kind of claim."""
 
+import itertools
 import math
 import pickle
 from collections import Counter
@@ -139,6 +140,18 @@ def test_input_outside_the_hypothesis_is_invalid(formula, arguments, reason):
     assert finding.status == "invalid"
     assert reason in finding.reason
     assert not finding.passes(allow_rounding=True)
+
+
+def test_a_valid_row_is_never_called_invalid():
+    row = {"formula": "binomial_upper", "errors": 10**13, "n": 10**14, "claimed": "0.10000005"}
+    assert audit([row])[0].status == "agrees"
+    with pytest.raises(ValueError, match="row 1: a binomial bound needs digits"):
+        audit([row], digits=1000)
+
+
+def test_endless_rows_are_refused():
+    with pytest.raises(ValueError, match="more than 1,000,000 rows"):
+        audit(itertools.repeat({"formula": "hoeffding"}))
 
 
 def test_right_arithmetic_on_a_false_theorem_does_not_pass():

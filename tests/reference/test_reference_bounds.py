@@ -6,10 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 
 import mpmath
+import numpy as np
 import pytest
 
 from iclbound import reference
-from iclbound.reference import bounds
+from iclbound.reference import blr, bounds, certificates, policy
 
 wide = mpmath.mp.clone()
 wide.dps = 1200
@@ -71,6 +72,55 @@ def test_binomial_bounds_bracket_the_root(k, n, delta):
 def test_a_large_binomial_has_its_symmetry():
     low, high = reference.enclose("binomial_upper", 5 * 10**6, 10**7 + 1, 0.5, digits=20)
     assert low <= 0.5 <= high
+
+
+@pytest.mark.parametrize("delta", ["1e-300", "0.05", "0.5", "0.9"])
+def test_the_continued_fraction_brackets_the_root(delta):
+    k, n, plain = 300_000, 1_000_000, mpmath.mp.clone()
+    plain.dps = 40
+
+    def at_most_k(u):
+        u, j, term, total = plain.mpf(u), k, 1, 0
+        while term > 1e-25 * total:
+            total, term, j = total + term, term * (1 - u) / u * j / (n - j + 1), j - 1
+        return plain.binomial(n, k) * u**k * (1 - u) ** (n - k) * total
+
+    low, high = reference.enclose("binomial_upper", k, n, delta, digits=8)
+    assert at_most_k(high) <= plain.mpf(delta) <= at_most_k(low)
+
+
+def test_the_largest_binomial_is_nearly_normal():
+    margin = bounds.binomial_upper(5 * 10**14, 10**15) - 0.5
+    assert margin * 2 * 10**7.5 == pytest.approx(1.6448536269514722, rel=1e-6)
+
+
+def test_a_gap_that_is_zero_by_symmetry_is_exactly_zero():
+    assert policy.decompose([0, 0], [1, 0], reward=[0, 1], beta=1).kl_excess == 0
+    assert policy.decompose([1, 0], [0, 1], reward=[1, 1], beta=1).reward_gap == 0
+
+
+def test_a_tail_that_equals_delta_passes():
+    assert certificates.power(2, "1/2", "1/4", "1/4") == 9 / 16
+    assert certificates.power(301, "1/2", "1/2", "1/2") == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: bounds.maurer(0, 1, 5, digits=10_001), "digits must be from 1 to 10000"),
+        (lambda: bounds.mcallester(0, 1 << 100_000, 5), "kl has more than 30,000 digits"),
+        (lambda: bounds.binomial_upper(10**11, 10**12, digits=1000), "to be at most 1e11"),
+        (lambda: bounds.gaussian_kl(np.broadcast_to(0, 10**12), 1, 0, 1), "1,000,000 entries"),
+        (lambda: certificates.betting_upper(range(10**12)), "1,000,000 entries"),
+        (lambda: certificates.power(10**7 + 1, 0.5, 0.1), "n must be a whole number"),
+        (lambda: certificates.posterior(0.1, 5, 100, priors_tried=0.5), "priors_tried must be"),
+        (lambda: certificates.sequence([0, 1], []), "no bets"),
+        (lambda: blr.posterior([[0] * 101], [0], prior_var=1, noise_var=1), "limit is 100"),
+    ],
+)
+def test_input_past_a_limit_is_refused(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
 
 
 def test_closed_forms_match_plain_mpmath_to_a_thousand_digits():

@@ -1,5 +1,6 @@
 """The interval arithmetic contains the exact value, and little else."""
 
+import operator
 from fractions import Fraction
 
 import mpmath
@@ -7,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from iclbound.reference import interval, precision
+from iclbound.reference import binomial, interval, precision
 from iclbound.reference.arguments import exact
 from iclbound.reference.roots import root
 
@@ -39,6 +40,73 @@ def test_enclosures_are_right_and_narrow(name, x, digits):
     truth = exact(EXPRESSIONS[name](wide, wide.mpf(x.numerator) / x.denominator))
     assert exact(low) <= truth <= exact(high)
     assert exact(high) - exact(low) <= abs(truth) / 10**digits
+
+
+ENDS = st.builds(
+    lambda a, spread, exponent: interval.Interval(a, a + spread, exponent),
+    st.integers(-300, 300) | st.integers(-(2**40), 2**40),
+    st.integers(0, 3) | st.integers(0, 600),
+    st.integers(-70, 8),
+)
+
+
+def ends(x):
+    x = interval.interval(x)
+    return [end * Fraction(2) ** x.exponent for end in (x.low, x.high)]
+
+
+@settings(max_examples=600, deadline=None, database=None, derandomize=True)
+@given(x=ENDS, y=ENDS, bits=st.integers(4, 24))
+def test_each_operation_rounds_outwards_and_no_further(x, y, bits):
+    operations = {
+        operator.add: operator.add,
+        operator.sub: operator.sub,
+        operator.mul: operator.mul,
+    }
+    operations |= {interval.minimum: min, interval.maximum: max}
+    if y.low > 0 or y.high < 0:
+        operations[operator.truediv] = operator.truediv
+    with interval.working_bits(bits):
+        for ours, plain in operations.items():
+            low, high = ends(ours(x, y))
+            corners = [plain(a, b) for a in ends(x) for b in ends(y)]
+            terms = [] if plain in (operator.mul, operator.truediv) else ends(x) + ends(y)
+            slack = max(map(abs, corners + terms)) * 8 / 2**bits
+            assert min(corners) - slack <= low <= min(corners)
+            assert max(corners) <= high <= max(corners) + slack
+        assert not interval.surely_below(x, y) or ends(x)[1] < ends(y)[0]
+        if x.low >= 0:
+            low, high = ends(interval.sqrt(x))
+            assert low**2 <= ends(x)[0] and ends(x)[1] <= high**2
+
+
+@pytest.mark.parametrize("name", ["log", "log1p", "exp", "expm1"])
+@settings(max_examples=100, deadline=None, database=None, derandomize=True)
+@given(x=ENDS, bits=st.integers(8, 70))
+def test_each_function_contains_its_values_at_both_ends(name, x, bits):
+    least, most = ends(x)
+    if max(-least, most) > 5000 or least <= {"log": 0, "log1p": -0.99}.get(name, -5000):
+        return
+    with interval.working_bits(bits):
+        try:
+            found = getattr(interval, name)(x)
+        except interval.UndecidedError:
+            assert most > 100 * least or name == "log1p"
+            return
+    low, high = (wide.ldexp(end, found.exponent) for end in (found.low, found.high))
+    assert low <= getattr(wide, name)(wide.ldexp(x.low, x.exponent))
+    assert high >= getattr(wide, name)(wide.ldexp(x.high, x.exponent))
+
+
+@pytest.mark.parametrize(("k", "n", "odds"), [(40, 100, "3/2"), (9, 2000, "101"), (60, 61, "1/32")])
+def test_the_continued_fraction_encloses_the_tail_at_every_depth(k, n, odds):
+    x, term, total = Fraction(odds), Fraction(1), 0
+    for j in range(k + 1):
+        total, term = total + term, term * x * (k - j) / (n - k + 1 + j)
+    for depth in range(1, k + 2):
+        low, high = ends(binomial._continued(k, n, interval.interval(x), depth))
+        assert low <= total <= high
+    assert high - low < total / 2**60
 
 
 def test_a_root_is_returned_only_if_the_sign_changes():

@@ -12,7 +12,7 @@ from iclbound import claims
 from iclbound.auditing.printed import read_argument, values_of
 from iclbound.formulas import FORMULAS, Formula
 from iclbound.reference import precision
-from iclbound.reference.arguments import check_names, holds
+from iclbound.reference.arguments import check_names, unmet_assumption
 from iclbound.reference.exact_value import ExactValue, nearest_text
 from iclbound.reference.twins import find
 
@@ -50,7 +50,7 @@ def evaluate(formula: Formula, given: Mapping[str, str], digits: int) -> Evaluat
     check_names(formula, given)
     texts = {a.name: given.get(a.name, str(a.default)) for a in formula.arguments}
     values = {a.name: values_of(read_argument(a, texts[a.name])) for a in formula.arguments}
-    note = next((str(order) for order in formula.assumes if not holds(order, values)), None)
+    note = unmet_assumption(formula, values)
     side = formula.side if formula.result == "real" else None
     precision.check_digits(digits)
     if formula.result == "array":
@@ -81,6 +81,7 @@ def evaluate_group(group: str, given: Mapping[str, str], digits: int) -> list[Ev
     ValueError
         If there is none, or an argument is refused by every formula that takes it.
     """
+    precision.check_digits(digits)
     results, refusals = [], []
     for formula in GROUPS[group]:
         if any(a.default is None and a.name not in given for a in formula.arguments):

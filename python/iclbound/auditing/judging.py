@@ -15,7 +15,7 @@ from iclbound.auditing.printed import Printed, values_of
 from iclbound.auditing.rounding import explains
 from iclbound.auditing.rows import Row, Source, read_rows
 from iclbound.reference import precision
-from iclbound.reference.arguments import holds
+from iclbound.reference.arguments import unmet_assumption
 from iclbound.reference.exact_value import ExactValue
 
 _SPARE_DIGITS = 6
@@ -30,10 +30,11 @@ def audit(
     ----------
     path_or_rows
         A table file, a data frame or dicts, with ``formula``, ``claimed``, an optional ``label``
-        and the formula's arguments. A decimal in text stands for every number that rounds to it.
-        Counts, delta, fractions, a bare 0 or 1, and arguments that are not text are exact.
+        and the formula's arguments, in up to a million rows. A decimal in text stands for every
+        number that rounds to it. Counts, delta, fractions, a bare 0 or 1, and arguments that are
+        not text are exact.
     digits
-        How many digits of each exact value to get right, at least. No status depends on it.
+        How many digits of each exact value to get right, up to 10,000. No status depends on it.
     progress
         Called after each row with the number done and the total.
 
@@ -41,7 +42,8 @@ def audit(
     ------
     ValueError
         If a row has an unknown formula or argument, lacks one, or holds something that is not a
-        number. The message gives the row. A number outside its range is an ``invalid`` finding.
+        number, or is past a limit. The message gives the row. A number outside its formula's range
+        is an ``invalid`` finding.
 
     Examples
     --------
@@ -52,7 +54,10 @@ def audit(
     precision.check_digits(digits)
     rows, findings = read_rows(path_or_rows), Findings()
     for row in rows:
-        findings.append(_judge(row, digits))
+        try:
+            findings.append(_judge(row, digits))
+        except precision.OutOfReachError as error:
+            raise ValueError(f"{row.place}: {error}") from None
         if progress:
             progress(len(findings), len(rows))
     return findings
@@ -61,18 +66,20 @@ def audit(
 def _judge(row: Row, digits: int) -> Finding:
     formula = row.formula
     values = {name: values_of(printed) for name, printed in row.arguments.items()}
-    needed = min(_significant_digits(row.claimed) + _SPARE_DIGITS, precision.MAX_DIGITS)
+    needed = _significant_digits(row.claimed) + _SPARE_DIGITS
     exact = difference = None
     status: Status = "invalid"
     try:
         truth = ExactValue(formula, values, max(digits, needed))
+    except precision.OutOfReachError:
+        raise  # The row is not invalid, only too costly to judge.
     except ValueError as error:
         reason: str | None = str(error)
     else:
-        reason = next((str(order) for order in formula.assumes if not holds(order, values)), None)
+        reason = unmet_assumption(formula, values)
         if reason is None:
             status = _status(row, truth, needed)
-        exact, difference = truth.value, _difference(row.claimed, truth)
+        difference, exact = _difference(row.claimed, truth), truth.value
     claim = claims.for_function(formula.name)
     return Finding(
         row=row.number,

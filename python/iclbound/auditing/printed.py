@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from iclbound.formulas import Argument
 from iclbound.readers import plain_number
-from iclbound.reference.arguments import Exact, exact
+from iclbound.reference.arguments import Exact, exact, listed
 
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*", re.ASCII)
 # Thousands that cannot be decimals: the separator is a space, or a decimal mark follows.
@@ -24,8 +24,7 @@ _PLAINLY_GROUPED = re.compile(
 _BETWEEN_ENTRIES = re.compile(r"\s*;\s*|,?\s+")
 
 
-@dataclass(frozen=True)
-class Printed:
+class Printed(NamedTuple):
     """A number, which stands for all that round to it at `unit`; 0 means that it is exact."""
 
     value: Exact
@@ -34,14 +33,15 @@ class Printed:
 
 def decimal_mark(cells: Iterable[object]) -> str | None:
     """Return the one decimal mark that the cells show beyond doubt, if there is one."""
-    marks = {
+    texts = [cell for cell in cells if isinstance(cell, str)]
+    marks = [
         mark
-        for cell in cells
-        if isinstance(cell, str) and not _GROUPED.fullmatch(cell) and plain_number(cell)
         for mark in ".,"
-        if mark in cell
-    }
-    return marks.pop() if len(marks) == 1 else None
+        if any(
+            mark in text and not _GROUPED.fullmatch(text) and plain_number(text) for text in texts
+        )
+    ]
+    return marks[0] if len(marks) == 1 else None
 
 
 def read_number(given: Any, name: str, mark: str | None = None, *, whole: bool = False) -> Printed:
@@ -52,7 +52,12 @@ def read_number(given: Any, name: str, mark: str | None = None, *, whole: bool =
     value = exact("/".join(parts), name)
     if len(parts) > 1 or isinstance(value, float) or parts[0] in ("0", "1"):
         return Printed(value)
-    return Printed(value, Fraction(10) ** int(Decimal(parts[0]).as_tuple().exponent))
+    return Printed(value, _power_of_ten(Decimal(parts[0]).as_tuple().exponent))
+
+
+@functools.lru_cache
+def _power_of_ten(exponent: int) -> Fraction:
+    return Fraction(10) ** exponent
 
 
 def _respelled(text: str, name: str, mark: str | None, whole: bool) -> str:
@@ -89,19 +94,28 @@ def read_argument(argument: Argument, given: Any, mark: str | None = None) -> An
 
     In text, spaces or semicolons separate a vector's entries, and ``|`` a matrix's rows.
     """
-    if argument.axes:
-        given = _entries(given)
-        if isinstance(given, list | tuple):
-            return [read_argument(argument, part, mark) for part in given]
+    if argument.axes and isinstance(given, str) and mark != ",":
+        for row in given.split("|"):
+            if "," in row and isinstance(_entries(row, argument.name), str):
+                raise ValueError(
+                    f"{argument.name} is {row.strip()[:40]}, where ',' may mark decimals or "
+                    "separate entries; put spaces between entries, or write a decimal point"
+                )
+    return _read_nested(argument, given, mark)
+
+
+def _read_nested(argument: Argument, given: Any, mark: str | None) -> Any:
+    if argument.axes and isinstance(given := _entries(given, argument.name), list):
+        return [_read_nested(argument, part, mark) for part in given]
     number = read_number(given, argument.name, mark, whole=argument.domain.whole)
     return Printed(number.value) if argument.chosen or argument.domain.whole else number
 
 
-def _entries(given: Any) -> Any:
+def _entries(given: Any, name: str) -> Any:
     if not isinstance(given, str):
-        return given.tolist() if hasattr(given, "tolist") else given
+        return listed(given, name)
     parts = given.split("|") if "|" in given else _BETWEEN_ENTRIES.split(given.strip("[] \t"))
-    return parts if len(parts) > 1 else parts[0]
+    return listed(parts, name) if len(parts) > 1 else parts[0]
 
 
 def values_of(printed: Any) -> Any:

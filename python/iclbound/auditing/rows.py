@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import difflib
+import functools
+import itertools
 import math
 import os
 import re
@@ -13,11 +15,16 @@ from typing import Any, TypeAlias
 from iclbound import formulas
 from iclbound.auditing.printed import Printed, decimal_mark, read_argument, read_claim
 from iclbound.readers import read_records
-from iclbound.reference.arguments import check_names
+from iclbound.reference.arguments import as_written, check_names
 
 Source: TypeAlias = str | os.PathLike[str] | Iterable[Mapping[str, Any]]
 
-_NUMBER_COLUMNS = {"claimed"} | {a.name for formula in formulas.FORMULAS for a in formula.arguments}
+MAX_ROWS = 1_000_000
+
+_ARGUMENTS = [argument for formula in formulas.FORMULAS for argument in formula.arguments]
+_NUMBER_COLUMNS = {"claimed"} | {argument.name for argument in _ARGUMENTS}
+# A comma in a vector may separate its entries, so it says nothing about the decimal mark.
+_SCALAR_COLUMNS = _NUMBER_COLUMNS - {argument.name for argument in _ARGUMENTS if argument.axes}
 # Also the spellings of a power of ten, which cannot be read but must not be passed over.
 _NUMERIC = re.compile(
     r"(?=.*\d)[\d\s.,/%eEx^*{}$+\-\u2212\u00d7\u00b7\u00b2\u00b3\u00b9\u2070-\u207b]+"
@@ -26,7 +33,7 @@ _GREEK = str.maketrans({"\u03b4": "delta", "\u03b5": "epsilon"})
 _BLANKS = frozenset(["", "-", "\u2013", "\u2014", "na", "n/a", "#n/a", "null"])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Row:
     """One claimed number, read but not yet judged."""
 
@@ -51,11 +58,14 @@ def read_rows(source: Source) -> list[Row]:
     else:
         listed = source.to_dict("records") if hasattr(source, "to_dict") else source
         name, numbered = "", enumerate([listed] if isinstance(listed, Mapping) else listed, start=1)
+    numbered = list(itertools.islice(numbered, MAX_ROWS + 1))
+    if len(numbered) > MAX_ROWS:
+        raise ValueError(f"{name}there are more than {MAX_ROWS:,} rows, the limit for one audit")
     filled = [(number, _filled(row, f"{name}row {number}")) for number, row in numbered]
     if not filled:
         raise ValueError(f"{name}there are no rows to audit")
     mark = decimal_mark(
-        cell for _, row in filled for column, cell in row.items() if column in _NUMBER_COLUMNS
+        cell for _, row in filled for column, cell in row.items() if column in _SCALAR_COLUMNS
     )
     rows = []
     for number, cells in filled:
@@ -74,7 +84,7 @@ def _filled(row: Any, place: str) -> dict[str, Any]:
         raise TypeError(f"{place} must be a dict, not {type(row).__name__}")
     cells = {}
     for position, (column, cell) in enumerate(row.items()):
-        name = re.sub(r"[\s-]+", "_", str(column).strip().translate(_GREEK).lower())
+        name = _plain_name(str(column))
         is_index = position == 0 and not name  # as pandas and R write
         if is_index or _is_blank(cell):
             continue
@@ -82,6 +92,11 @@ def _filled(row: Any, place: str) -> dict[str, Any]:
             raise ValueError(f"{place}: {name[:80]!r} is given twice")
         cells[name] = cell.strip() if isinstance(cell, str) else cell
     return cells
+
+
+@functools.lru_cache
+def _plain_name(column: str) -> str:
+    return re.sub(r"[\s-]+", "_", column.strip().translate(_GREEK).lower())
 
 
 def _is_blank(cell: Any) -> bool:
@@ -118,7 +133,7 @@ def _row(number: int, place: str, cells: dict[str, Any], mark: str | None) -> Ro
     arguments = {
         argument.name: read_argument(argument, cells[argument.name], mark)
         if argument.name in cells
-        else read_argument(argument, str(argument.default))
+        else Printed(as_written(argument.default))
         for argument in formula.arguments
     }
     return Row(number, place, label, formula, read_claim(cells["claimed"], mark), arguments, cells)

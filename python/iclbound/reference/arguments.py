@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import functools
 import math
 import numbers
 import re
@@ -19,11 +20,13 @@ Exact: TypeAlias = Fraction | float
 
 MAX_EXPONENT = 1000
 MAX_LENGTH = 12_000
+MAX_ENTRIES = 1_000_000
 
 _DECIMAL = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,9})?", re.ASCII | re.IGNORECASE)
 _SPECIAL = re.compile(r"[+-]?(?:inf|infinity|nan)", re.ASCII | re.IGNORECASE)
 _OUT_OF_REACH = f"must be 0 or between 1e-{MAX_EXPONENT} and 1e{MAX_EXPONENT} in size"
 _MAX_BINARY_EXPONENT = math.ceil((MAX_EXPONENT + 1) * math.log2(10)) + 1
+_MAX_FRACTION_BITS = 100_000
 
 
 def exact(number: Any, name: str = "a number") -> Exact:
@@ -34,12 +37,15 @@ def exact(number: Any, name: str = "a number") -> Exact:
     >>> exact("0.1"), exact("2/6"), exact(0.75)
     (Fraction(1, 10), Fraction(1, 3), Fraction(3, 4))
     """
-    if isinstance(number, Fraction):
-        return number
+    if isinstance(number, float):
+        return Fraction(*number.as_integer_ratio()) if math.isfinite(number) else float(number)
     if isinstance(number, str | Decimal):
         return _parse(str(number).strip(), name)
-    if isinstance(number, numbers.Integral):
-        return Fraction(int(number))
+    if isinstance(number, int | Fraction):
+        top, bottom = number.as_integer_ratio()
+        if max(top.bit_length(), bottom.bit_length()) > _MAX_FRACTION_BITS:
+            raise ValueError(f"{name} has more than 30,000 digits")
+        return Fraction(top) if bottom == 1 else Fraction(number)
     if hasattr(number, "_mpf_"):
         negative, mantissa, exponent, length = number._mpf_
         if not mantissa:
@@ -47,6 +53,8 @@ def exact(number: Any, name: str = "a number") -> Exact:
         if abs(exponent + length) > _MAX_BINARY_EXPONENT:
             raise ValueError(f"{name} {_OUT_OF_REACH}")
         return int(-mantissa if negative else mantissa) * Fraction(2) ** int(exponent)
+    if isinstance(number, numbers.Integral):
+        return exact(int(number), name)
     if hasattr(number, "as_integer_ratio"):
         return Fraction(*number.as_integer_ratio()) if math.isfinite(number) else float(number)
     if getattr(number, "shape", None) == () and hasattr(number, "item"):
@@ -57,31 +65,56 @@ def exact(number: Any, name: str = "a number") -> Exact:
 def _parse(text: str, name: str) -> Exact:
     if len(text) > MAX_LENGTH:
         raise ValueError(f"{name} is longer than {MAX_LENGTH} characters")
-    if _SPECIAL.fullmatch(text):
-        return float(text)
-    parts = [part.strip() for part in text.split("/", 1)]
-    if not all(_DECIMAL.fullmatch(part) for part in parts):
+    if "/" in text:
+        top, bottom = (_decimal(part.strip(), text, name) for part in text.split("/", 1))
+        if not bottom:
+            raise ValueError(f"{name} divides by zero: {text[:40]}")
+        return top / bottom
+    return float(text) if _SPECIAL.fullmatch(text) else _decimal(text, text, name)
+
+
+def _decimal(part: str, text: str, name: str) -> Fraction:
+    if not _DECIMAL.fullmatch(part):
         raise ValueError(f"{name} must be a decimal or a fraction, got {text[:40]!r}")
-    decimals = [Decimal(part) for part in parts]
-    if any(abs(part.adjusted()) > MAX_EXPONENT for part in decimals):
+    number = Decimal(part)
+    if abs(number.adjusted()) > MAX_EXPONENT:
         raise ValueError(f"{name} {_OUT_OF_REACH}, got {text[:40]}")
-    if len(decimals) == 1:
-        return Fraction(decimals[0])
-    if not decimals[1]:
-        raise ValueError(f"{name} divides by zero: {text[:40]}")
-    return Fraction(decimals[0]) / Fraction(decimals[1])
+    return Fraction(*number.as_integer_ratio())
+
+
+def listed(given: Any, name: str) -> Any:
+    """Give an array or a tuple as a list, and anything else as it is. Refuse a huge one."""
+    if isinstance(given, list | tuple):
+        shape: Any = (len(given),)
+    elif hasattr(given, "tolist"):
+        shape = getattr(given, "shape", ())
+    else:
+        return given
+    if math.prod(shape) > MAX_ENTRIES:
+        raise ValueError(f"{name} has more than {MAX_ENTRIES:,} entries")
+    return given.tolist() if hasattr(given, "tolist") else list(given)
+
+
+def within(number: Any, name: str, domain: Domain) -> Fraction:
+    """Give the exact value of a number in a domain that has no infinity."""
+    value = exact(number, name)
+    _check(name, domain, value)
+    assert isinstance(value, Fraction)
+    return value
 
 
 def contains(domain: Domain, x: Exact) -> bool:
     """Tell whether `x` lies in a domain."""
-    if domain.whole and (isinstance(x, float) or x.denominator != 1):
+    if not isinstance(x, float):
+        top, bottom = x.as_integer_ratio()
+        if domain.whole and bottom != 1:
+            return False
+        if top.bit_length() < 1000 and domain.low < top / bottom < domain.high:
+            return True  # Rounding keeps order, and comparing floats is far quicker.
+        if bottom == 1:
+            x = top
+    elif domain.whole:
         return False
-    if (
-        isinstance(x, Fraction)
-        and x.numerator.bit_length() < 1000
-        and domain.low < float(x) < domain.high
-    ):
-        return True  # Rounding keeps order, and comparing floats is far quicker.
     above = x > domain.low if domain.open_low else x >= domain.low
     return above and (x < domain.high if domain.open_high else x <= domain.high)
 
@@ -93,9 +126,14 @@ def holds(order: Order, values: Mapping[str, Any]) -> bool:
     return bool(smaller < larger if order.strict else smaller <= larger)
 
 
+def unmet_assumption(formula: Formula, values: Mapping[str, Any]) -> str | None:
+    """State a hypothesis of the formula's statement that the arguments miss, if there is one."""
+    return next((str(order) for order in formula.assumes if not holds(order, values)), None)
+
+
 def check_names(formula: Formula, given: Iterable[str]) -> None:
     """Refuse an argument that the formula lacks, or the lack of one that it needs."""
-    names, given = [argument.name for argument in formula.arguments], list(given)
+    names, given = list(formula.names), list(given)
     for name in given:
         if name not in names:
             unused = [other for other in names if other not in given] or names
@@ -110,19 +148,29 @@ def check_names(formula: Formula, given: Iterable[str]) -> None:
 
 
 def read(formula: Formula, given: Mapping[str, Any]) -> dict[str, Any]:
-    """Give every argument exactly, vectors as lists. Defaults are decimals: delta is 1/20."""
-    check_names(formula, given)
-    return {
-        argument.name: _read(argument, given.get(argument.name, str(argument.default)))
-        for argument in formula.arguments
-    }
+    """Give every argument exactly, vectors as lists."""
+    if not given.keys() <= formula.names.keys():
+        check_names(formula, given)
+    values = {}
+    for name, argument in formula.names.items():
+        if name in given:
+            values[name] = _read(argument, given[name])
+        elif argument.default is None:
+            check_names(formula, given)
+        else:
+            values[name] = as_written(argument.default)
+    return values
+
+
+@functools.cache
+def as_written(default: float) -> Exact:
+    """Give the decimal that a default is written as."""
+    return exact(str(default))
 
 
 def _read(argument: Argument, given: Any) -> Any:
-    if argument.axes:
-        given = given.tolist() if hasattr(given, "tolist") else given
-        if isinstance(given, list | tuple):
-            return [_read(argument, part) for part in given]
+    if argument.axes and isinstance(given := listed(given, argument.name), list):
+        return [_read(argument, part) for part in given]
     return exact(given, argument.name)
 
 

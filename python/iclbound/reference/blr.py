@@ -1,20 +1,37 @@
-"""Bayesian linear regression in exact fractions and intervals, for small problems."""
+"""Bayesian linear regression in exact integers and intervals, for up to 100 features."""
 
 from __future__ import annotations
 
+import math
+import operator
 from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from mpmath.libmp import libmpi
-
+from iclbound.formulas import FINITE, NON_NEGATIVE, POSITIVE
 from iclbound.reference import precision
-from iclbound.reference.arguments import Number, exact
-from iclbound.reference.interval import BITS, Interval, Real, exp, hull, log, magnitude, sqrt
+from iclbound.reference.arguments import Number, listed, within
+from iclbound.reference.interval import (
+    BITS,
+    Interval,
+    Real,
+    exp,
+    hull,
+    interval,
+    log,
+    pi,
+    power_of_two,
+    sign,
+    sqrt,
+    surely_below,
+)
+from iclbound.reference.vectors import vector
 
 __all__ = ["Posterior", "expected_loss", "gibbs_risk", "posterior", "posterior_kl"]
 
-_Matrix = list[list[Fraction]]
+MAX_FEATURES = 100
+
+_Matrix = list[list[int]]
 _Rows = Sequence[Sequence[Number]]
 
 
@@ -38,8 +55,15 @@ def posterior(
     """
     data = _Data(x, y, prior_var, noise_var)
     fitted, prior = data.condition(len(data.y)), data.condition(0)
-    results: list[Any] = [fitted.mean, fitted.covariance]
-    return Posterior(*precision.value(lambda: [*results, _kl(fitted, prior)], digits))
+
+    def compute() -> list[Any]:
+        scale = 1 / interval(fitted.determinant)
+        spread = scale * data.unit_variance
+        mean = [scale * entry for entry in fitted.mean]
+        covariance = [[spread * entry for entry in row] for row in fitted.adjugate]
+        return [mean, covariance, data.kl(fitted, prior)]
+
+    return Posterior(*precision.value(compute, digits))
 
 
 def posterior_kl(
@@ -54,7 +78,7 @@ def posterior_kl(
     """Give the KL of the posterior from the posterior of the first `prior_rows` rows."""
     data = _Data(x, y, prior_var, noise_var)
     fitted, prior = data.condition(len(data.y)), data.condition(prior_rows)
-    return precision.value(lambda: _kl(fitted, prior), digits)
+    return precision.value(lambda: data.kl(fitted, prior), digits)
 
 
 def gibbs_risk(
@@ -71,18 +95,11 @@ def gibbs_risk(
     if not 0 <= prior_rows < len(data.y):
         raise ValueError(f"prior_rows must be from 0 to {len(data.y) - 1}, got {prior_rows}")
     fitted = data.condition(len(data.y))
-    residuals = [
-        (_dot(row, fitted.mean) - label, _quadratic(fitted.covariance, row))
-        for row, label in zip(data.x[prior_rows:], data.y[prior_rows:], strict=True)
-    ]
-
-    def compute() -> Real:
-        total: Real = Fraction(0)
-        for mean, variance in residuals:
-            total += _expected_loss(mean, variance)
-        return total * Fraction(1, len(residuals))
-
-    return precision.value(compute, digits)
+    residuals = [data.residual(fitted, row) for row in range(prior_rows, len(data.y))]
+    return precision.value(
+        lambda: interval(sum(_expected_loss(*residual) for residual in residuals)) / len(residuals),
+        digits,
+    )
 
 
 def expected_loss(mean: Number, variance: Number, *, digits: int = 50) -> Any:
@@ -92,99 +109,125 @@ def expected_loss(mean: Number, variance: Number, *, digits: int = 50) -> Any:
     >>> mpmath.nstr(expected_loss(0, 1), 10), mpmath.nstr(expected_loss("1e8", "1e16"), 15)
     ('0.516058551', '0.999999996773724')
     """
-    centre, spread = _finite(mean, "mean"), _finite(variance, "variance")
-    if spread < 0:
-        raise ValueError(f"variance must not be negative, got {variance}")
+    centre, spread = within(mean, "mean", FINITE), within(variance, "variance", NON_NEGATIVE)
     return precision.value(lambda: _expected_loss(centre, spread), digits)
 
 
 def _expected_loss(mean: Fraction, variance: Fraction) -> Real:
     if not variance:
         return min(mean**2, Fraction(1))
-    low_area, low_density = _normal(-1 - mean, variance)
-    high_area, high_density = _normal(1 - mean, variance)
-    edges = (mean - 1) * low_density - (mean + 1) * high_density
-    return 1 + (mean**2 + variance - 1) * (high_area - low_area) + sqrt(variance) * edges
+    centre, spread = interval(mean), interval(variance)
+    deviation = sqrt(spread)
+    below, above = interval(mean + 1), interval(mean - 1)
+    low_area, low_density = _normal(-below / deviation)
+    high_area, high_density = _normal(-above / deviation)
+    edges = above * low_density - below * high_density
+    return 1 + (centre**2 + spread - 1) * (high_area - low_area) + deviation * edges
 
 
-def _normal(point: Fraction, variance: Fraction) -> tuple[Real, Real]:
-    """Enclose Phi(z) - 1/2 and phi(z) at z = point / sqrt(variance)."""
-    square, bits = point**2 / variance, BITS.get()
-    side = -1 if point < 0 else 1
-    if square > 2 * bits:
-        tiny = hull(Fraction(0), Fraction(1, 2**bits))
-        return side * (Fraction(1, 2) - tiny), tiny
-    density = exp(-square / 2) / sqrt(2 * Interval(libmpi.mpi_pi(bits)))
-    # Phi(z) - 1/2 = z phi(z) sum z^2n / (2n + 1)!!. Past n = z^2 each term is under half the last.
-    term = total = hull(Fraction(1), Fraction(1))
+def _normal(z: Interval) -> tuple[Real, Real]:
+    """Enclose Phi(z) - 1/2 and phi(z)."""
+    square, bits = z * z, BITS.get()
+    if surely_below(2 * bits, square):
+        tiny = hull(0, power_of_two(-bits))
+        return sign(z) * (Fraction(1, 2) - tiny), tiny
+    density = exp(-square / 2) / sqrt(2 * pi())
+    # Phi(z) - 1/2 = z phi(z) sum z^2n/(2n + 1)!!. Past n = z^2 each term is under half the last,
+    # so the rest of the series is less than the last term.
+    up, down = max(square.exponent, 0), max(-square.exponent, 0)
+    least, most, past = square.low << up, square.high << up, square.high << up >> down
+    low = high = low_total = high_total = 1 << bits
     n = 0
-    while n <= square or magnitude(term) > magnitude(total) - bits:
+    while n <= past or high > 1:
         n += 1
-        term = term * (square / (2 * n + 1))
-        total += term
-    return side * sqrt(square) * density * hull(total, total + term), density
+        low, high = (low * least >> down) // (2 * n + 1), -((-high * most >> down) // (2 * n + 1))
+        low_total, high_total = low_total + low, high_total + high
+    return z * density * Interval(low_total, high_total + high, -bits), density
 
 
 class _Gaussian(NamedTuple):
-    mean: list[Fraction]
-    covariance: _Matrix
-    precision: _Matrix
-    precision_determinant: Fraction
+    """A posterior in integers. Its mean and its covariance are over `determinant`."""
+
+    matrix: _Matrix
+    """The precision, times the data's `unit_variance`."""
+    adjugate: _Matrix
+    determinant: int
+    mean: list[int]
 
 
 class _Data:
+    """The examples times a common denominator, since fractions would spend their time in gcd."""
+
     def __init__(self, x: _Rows, y: Sequence[Number], prior_var: Number, noise_var: Number) -> None:
-        self.x = [[_finite(value, "x") for value in row] for row in x]
-        self.y = [_finite(value, "y") for value in y]
-        self.prior_var = _finite(prior_var, "prior_var")
-        self.noise_var = _finite(noise_var, "noise_var")
-        if len({len(row) for row in self.x}) != 1 or len(self.x) != len(self.y):
+        inputs, labels = (
+            [vector(row, "x", FINITE) for row in listed(x, "x")],
+            vector(y, "y", FINITE),
+        )
+        if len({len(row) for row in inputs}) != 1 or len(inputs) != len(labels):
             raise ValueError("x must have one or more rows of one length, and y a label for each")
-        if min(self.prior_var, self.noise_var) <= 0:
-            raise ValueError("prior_var and noise_var must be positive")
+        if len(inputs[0]) > MAX_FEATURES:
+            raise ValueError(f"x has {len(inputs[0])} features; the limit is {MAX_FEATURES}")
+        noise = within(noise_var, "noise_var", POSITIVE)
+        self.scale = math.lcm(*{value.denominator for row in (*inputs, labels) for value in row})
+        self.y, *self.x = (
+            [value.numerator * (self.scale // value.denominator) for value in row]
+            for row in (labels, *inputs)
+        )
+        self.ridge = self.scale**2 * noise / within(prior_var, "prior_var", POSITIVE)
+        self.unit_variance = self.scale**2 * noise * self.ridge.denominator
 
     def condition(self, rows: int) -> _Gaussian:
         """Give the posterior of the first `rows` rows."""
         if not 0 <= rows <= len(self.y):
             raise ValueError(f"prior_rows must be from 0 to {len(self.y)}, got {rows}")
-        columns = [[row[j] for row in self.x[:rows]] for j in range(len(self.x[0]))]
-        gram = [[_dot(a, b) / self.noise_var for b in columns] for a in columns]
-        for j, row in enumerate(gram):
-            row[j] += 1 / self.prior_var
-        covariance, determinant = _invert(gram)
-        pull = [_dot(column, self.y[:rows]) / self.noise_var for column in columns]
-        return _Gaussian([_dot(row, pull) for row in covariance], covariance, gram, determinant)
+        ridge, weight = self.ridge.as_integer_ratio()
+        columns = [column[:rows] for column in zip(*self.x, strict=True)]
+        matrix = [[weight * _dot(a, b) for b in columns] for a in columns]
+        for j, row in enumerate(matrix):
+            row[j] += ridge
+        adjugate, determinant = _inverted(matrix)
+        pull = [weight * _dot(column, self.y) for column in columns]
+        return _Gaussian(matrix, adjugate, determinant, [_dot(row, pull) for row in adjugate])
+
+    def residual(self, fitted: _Gaussian, row: int) -> tuple[Fraction, Fraction]:
+        """Give the mean and the variance of a posterior draw's error on one example."""
+        x, scale = self.x[row], self.scale * fitted.determinant
+        mean = Fraction(_dot(x, fitted.mean) - self.y[row] * fitted.determinant, scale)
+        variance = Fraction(_quadratic(fitted.adjugate, x), self.scale * scale)
+        return mean, variance * self.unit_variance
+
+    def kl(self, fitted: _Gaussian, prior: _Gaussian) -> Real:
+        """Give KL(fitted || prior)."""
+        new, old = fitted.determinant, prior.determinant
+        shift = [a * old - b * new for a, b in zip(fitted.mean, prior.mean, strict=True)]
+        trace = Fraction(sum(map(_dot, prior.matrix, fitted.adjugate)), new)
+        distance = interval(_quadratic(prior.matrix, shift)) / (new * old) ** 2 / self.unit_variance
+        return (log(Fraction(new, old)) + (trace - len(shift)) + distance) / 2
 
 
-def _kl(fitted: _Gaussian, prior: _Gaussian) -> Real:
-    shift = [a - b for a, b in zip(fitted.mean, prior.mean, strict=True)]
-    trace = sum(map(_dot, prior.precision, fitted.covariance))
-    ratio = fitted.precision_determinant / prior.precision_determinant
-    return (trace - len(shift) + _quadratic(prior.precision, shift) + log(ratio)) / 2
+def _inverted(matrix: _Matrix) -> tuple[_Matrix, int]:
+    """Give a positive definite matrix's adjugate and determinant, by bordering its corner.
+
+    Each division is exact, as in Bareiss's elimination.
+    """
+    adjugate: _Matrix = []
+    determinant = 1
+    for size, row in enumerate(matrix):
+        solved = [_dot(line, row) for line in adjugate]
+        larger = determinant * row[size] - _dot(solved, row)
+        for i, line in enumerate(adjugate):
+            for j in range(i + 1):
+                line[j] = adjugate[j][i] = (line[j] * larger + solved[i] * solved[j]) // determinant
+            line.append(-solved[i])
+        adjugate.append([*(-entry for entry in solved), determinant])
+        determinant = larger
+    return adjugate, determinant
 
 
-def _invert(matrix: _Matrix) -> tuple[_Matrix, Fraction]:
-    """Give a positive definite matrix's inverse and determinant, by Gauss-Jordan elimination."""
-    size, determinant = len(matrix), Fraction(1)
-    rows = [row + [Fraction(i == j) for j in range(size)] for i, row in enumerate(matrix)]
-    for j in range(size):
-        determinant *= rows[j][j]
-        pivot = [value / rows[j][j] for value in rows[j]]
-        rows = [[a - row[j] * b for a, b in zip(row, pivot, strict=True)] for row in rows]
-        rows[j] = pivot
-    return [row[size:] for row in rows], determinant
+def _dot(a: Sequence[int], b: Sequence[int]) -> int:
+    """Sum the products, as far as the shorter goes."""
+    return sum(map(operator.mul, a, b))
 
 
-def _dot(a: Sequence[Fraction], b: Sequence[Fraction]) -> Fraction:
-    return sum((p * q for p, q in zip(a, b, strict=True)), Fraction(0))
-
-
-def _quadratic(matrix: _Matrix, vector: Sequence[Fraction]) -> Fraction:
-    return _dot(vector, [_dot(row, vector) for row in matrix])
-
-
-def _finite(number: Number, name: str) -> Fraction:
-    value = exact(number, name)
-    if not isinstance(value, Fraction):
-        raise ValueError(f"{name} must be finite, got {value}")
-    return value
+def _quadratic(matrix: _Matrix, x: Sequence[int]) -> int:
+    return _dot(x, [_dot(row, x) for row in matrix])

@@ -1,7 +1,7 @@
 """The formulas of `iclbound.bounds`, to any number of digits.
 
-Each takes the same arguments and ``digits=50``. Text or a fraction means that exact number, and a
-float that exact binary64.
+Each takes the same arguments and ``digits=50``, at most 10,000. Text or a fraction means that
+exact number, and a float that exact binary64.
 
 Examples
 --------
@@ -12,27 +12,20 @@ Examples
 
 from __future__ import annotations
 
+import math
 from fractions import Fraction
 from typing import Any
 
-from iclbound.reference.interval import (
-    INFINITY,
-    Real,
-    exp,
-    expm1,
-    is_infinite,
-    log,
-    minimum,
-    sqrt,
-)
-from iclbound.reference.inverses import binomial_logit, kl_lower, kl_upper
+from iclbound.reference.binomial import binomial_logit
+from iclbound.reference.interval import Interval, Real, exp, expm1, interval, log, minimum, sqrt
+from iclbound.reference.inverses import kl_lower, kl_upper
 from iclbound.reference.twins import Twin
 from iclbound.reference.vectors import aligned
 
 
-def complexity(kl: Real, n: Fraction | int, delta: Fraction) -> Real:
+def complexity(kl: Real, n: Fraction | int, delta: Fraction) -> Interval:
     """Give KL + ln(2 sqrt(n)/delta), the numerator that many of the bounds share."""
-    return kl + log(4 * n / delta**2) / 2
+    return log(4 * interval(n) / interval(delta) ** 2) / 2 + kl
 
 
 @Twin
@@ -91,18 +84,14 @@ def maurer_sharp(risk: Fraction, kl: Real, n: Fraction, delta: Fraction) -> Real
 @Twin
 def pac_bayes_lambda(risk: Fraction, kl: Real, n: Fraction, delta: Fraction) -> Real:
     """Give the PAC-Bayes-lambda bound at its best lambda, at most 1."""
-    if is_infinite(kl):
-        return 1
     cost = complexity(kl, n, delta) / n
-    best = Fraction(2) / (sqrt(2 * risk / cost + 1) + 1)
+    best = 2 / (interval(sqrt(2 * interval(risk) / cost + 1)) + 1)
     return minimum((risk + cost / best) / (1 - best / 2), 1)
 
 
 @Twin
 def catoni(risk: Fraction, kl: Real, n: Fraction, delta: Fraction, temperature: Fraction) -> Real:
     """Give (1 - exp(-t risk - (kl + ln(1/delta))/n))/(1 - exp(-t)), at most 1."""
-    if is_infinite(kl):
-        return 1
     return minimum(expm1(-temperature * risk - (kl - log(delta)) / n) / expm1(-temperature), 1)
 
 
@@ -117,8 +106,6 @@ def bernstein(
     risk: Fraction, variance: Fraction, budget: Real, n: Fraction, delta: Fraction
 ) -> Real:
     """Give risk + sqrt(2 variance B/n) + B/3n with B = budget + ln(1/delta), at most 1."""
-    if is_infinite(budget):
-        return 1
     cost = (budget - log(delta)) / n
     return minimum(risk + sqrt(2 * variance * cost) + cost / 3, 1)
 
@@ -132,18 +119,19 @@ def sampled_maurer(
 
 
 @Twin
-def binary_kl(q: Fraction, p: Fraction) -> Real:
+def binary_kl(q: Fraction, p: Fraction) -> Real | float:
     """Give the KL divergence of Bernoulli(q) from Bernoulli(p)."""
     pairs = [(a, b) for a, b in ((q, p), (1 - q, 1 - p)) if a]
     if any(b == 0 for _, b in pairs):
-        return INFINITY
+        return math.inf
     return sum(a * log(a / b) for a, b in pairs)
 
 
 @Twin
 def gaussian_kl(mean: Any, var: Any, prior_mean: Any, prior_var: Any) -> Real:
     """Give the KL divergence of one diagonal Gaussian from another."""
-    return sum(
-        ((v + (m - m0) ** 2) / v0 - 1 - log(v / v0)) / 2
-        for m, v, m0, v0 in aligned(mean=mean, var=var, prior_mean=prior_mean, prior_var=prior_var)
-    )
+    total: Real = 0
+    for m, v, m0, v0 in aligned(mean=mean, var=var, prior_mean=prior_mean, prior_var=prior_var):
+        ratio = v / v0
+        total += interval(m - m0) ** 2 / v0 + (interval(ratio - 1) - log(ratio))
+    return interval(total) / 2

@@ -1,8 +1,8 @@
 """The bounds behind certificates, in mpmath.
 
-Losses are exact numbers in [0, 1]. Where a function takes a `bet`, leaving it out gives the bound
-at the best bet, and giving a certificate's gives the number that the certificate rounds. A holdout
-is these bounds, or `reference.bounds.binomial_upper`, on each of its two sets of examples.
+Losses are up to a million exact numbers in [0, 1]. Where a function takes a `bet`, leaving it out
+gives the bound at the best bet, and giving a certificate's gives the number that it rounds. A
+holdout is these bounds, or `reference.bounds.binomial_upper`, on each of its two sets of examples.
 
 Examples
 --------
@@ -15,28 +15,31 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
+from iclbound.formulas import COUNT, NON_NEGATIVE, OPEN_UNIT, POSITIVE, POSITIVE_COUNT, UNIT
 from iclbound.reference import bounds, precision
-from iclbound.reference.arguments import Number, exact
+from iclbound.reference.arguments import Number, within
 from iclbound.reference.interval import (
+    BITS,
     Interval,
     Real,
-    ends,
     exp,
     expm1,
+    interval,
     log,
-    log1p,
     maximum,
     minimum,
     sign,
     to_float,
 )
-from iclbound.reference.roots import root
+from iclbound.reference.roots import Evaluated, root
+from iclbound.reference.vectors import vector
 
 __all__ = [
     "betting_lower",
@@ -48,8 +51,10 @@ __all__ = [
     "sequence",
 ]
 
-#: How many times each value occurs.
-Sample = Mapping[Fraction, int]
+Sample = Sequence[tuple[Real, int]]
+"""Each value, with the number of times that it occurs."""
+
+_EXAMPLES = replace(COUNT, high=1e7)
 
 
 def betting_upper(
@@ -72,7 +77,7 @@ def comparison(
     a: Iterable[Number], b: Iterable[Number], share: Number = "0.025", *, digits: int = 50
 ) -> Any:
     """Give the lower and upper bounds on risk(a) - risk(b), each of which spends `share`."""
-    pairs = zip(_units(a, "a"), _units(b, "b"), strict=True)
+    pairs = zip(vector(a, "a", UNIT), vector(b, "b", UNIT), strict=True)
     sample, delta = _sample((x - y + 1) / 2 for x, y in pairs), _probability(share, "share")
     return precision.value(
         lambda: (2 * _lower(sample, delta, None) - 1, 2 * _upper(sample, delta, None) - 1), digits
@@ -94,19 +99,22 @@ def mixture(
     exp(KL(weights || prior)) / delta, or 1. `weights` and `prior` are divided by their sums.
     """
     samples = [_sample(losses) for losses in candidates]
-    if len({sum(sample.values()) for sample in samples}) != 1:
+    if len(set(map(_size, samples))) != 1:
         raise ValueError("every candidate needs the same number of losses")
     masses = _normalised([1] * len(samples) if prior is None else prior, "prior")
     parts = zip(_normalised(weights, "weights"), masses, samples, strict=True)
     used = [(weight, mass, sample) for weight, mass, sample in parts if weight]
-    grid, share = [_probability(bet, "a bet") for bet in bets], _probability(delta, "delta")
+    grid, share = vector(bets, "bets", OPEN_UNIT), _probability(delta, "delta")
+    if not grid:
+        raise ValueError("there are no bets")
 
     def compute() -> Real:
         if not all(mass for _, mass, _ in used):
             return 1
         kl = sum(weight * log(weight / mass) for weight, mass, _ in used)
-        logs = [sum(weight * _log_wealth(x, -c) for weight, _, x in used) for c in grid]
-        return _mixture_root(logs, grid, sum(samples[0].values()), kl + log(len(grid) / share))
+        enclosed = [(weight, _enclosed(sample)) for weight, _, sample in used]
+        logs = [sum(weight * _log_wealth(x, -c) for weight, x in enclosed) for c in grid]
+        return _mixture_root(logs, grid, _size(samples[0]), kl + log(len(grid) / share))
 
     return precision.value(compute, digits)
 
@@ -129,7 +137,7 @@ def posterior(
     digits: int = 50,
 ) -> Any:
     """Give the bound of `certify_posterior`, with delta divided exactly."""
-    share = _probability(delta, "delta") / priors_tried
+    share = _probability(delta, "delta") / within(priors_tried, "priors_tried", POSITIVE_COUNT)
     if draws is None:
         return bounds.maurer_sharp(risk, kl, n, share, digits=digits)
     half = share / 2
@@ -139,117 +147,139 @@ def posterior(
 def power(
     n: int, target: Number, expected_risk: Number, share: Number = "0.05", *, digits: int = 50
 ) -> Any:
-    """Give the probability that n examples bring the binomial limit at `share` down to `target`."""
+    """Give the probability that n <= 1e7 examples bring the binomial limit down to `target`."""
     limit, delta = _probability(target, "target"), _probability(share, "share")
-    [risk] = _units([expected_risk], "expected_risk")
+    risk, size = within(expected_risk, "expected_risk", UNIT), int(within(n, "n", _EXAMPLES))
 
-    def mass(errors: int, p: Fraction) -> Fraction:
-        return math.comb(n, errors) * p**errors * (1 - p) ** (n - errors)
+    def compute() -> Real:
+        if risk == 1:
+            return 0
+        passing: Real = 0
+        for tail, chance in zip(_tails(size, limit), _tails(size, risk), strict=True):
+            if sign(tail - delta) > 0:
+                break
+            passing = chance
+        return passing
 
-    errors, tail, total = 0, Fraction(0), Fraction(0)
-    while (tail := tail + mass(errors, limit)) <= delta:
-        errors, total = errors + 1, total + mass(errors, risk)
-    return precision.value(lambda: total, digits)
+    return precision.value(compute, digits)
 
 
-def _within(number: Number, name: str, low: float, high: float) -> Fraction:
-    value = exact(number, name)
-    if not (isinstance(value, Fraction) and low <= value <= high):
-        raise ValueError(f"{name} must be finite and in [{low}, {high}], got {number}")
-    return value
+def _tails(n: int, p: Fraction) -> Iterator[Real]:
+    """Yield P(Binomial(n, p) <= k) for each k: exactly, once there are bits enough, for ties."""
+    miss: Real = 1 - p if n * math.log2(p.denominator) <= BITS.get() else interval(1 - p)
+    odds, mass = p / miss, miss**n
+    tail = mass
+    for k in range(n + 1):
+        yield tail
+        mass = mass * odds * (n - k) / (k + 1)
+        tail += mass
 
 
 def _probability(number: Number, name: str) -> Fraction:
-    value = _within(number, name, 0, 1)
-    if value in (0, 1):
-        raise ValueError(f"{name} must be in (0, 1), got {number}")
-    return value
-
-
-def _units(numbers: Iterable[Number], name: str) -> list[Fraction]:
-    return [_within(number, f"{name}[{index}]", 0, 1) for index, number in enumerate(numbers)]
+    return within(number, name, OPEN_UNIT)
 
 
 def _sample(losses: Iterable[Number]) -> Sample:
-    sample = Counter(_units(losses, "losses"))
-    if not sample:
+    # A pair of ints hashes far more quickly than a fraction.
+    values = vector(losses, "losses", UNIT)
+    pairs = [x.as_integer_ratio() for x in values]
+    if not pairs:
         raise ValueError("there are no losses")
-    return sample
+    exact = dict(zip(pairs, values, strict=True))
+    return [(exact[pair], count) for pair, count in Counter(pairs).items()]
+
+
+def _size(sample: Sample) -> int:
+    return sum(count for _, count in sample)
+
+
+def _enclosed(sample: Sample) -> Sample:
+    return [(interval(x), count) for x, count in sample]
 
 
 def _normalised(numbers: Iterable[Number], name: str) -> list[Fraction]:
-    masses = [_within(number, name, 0, math.inf) for number in numbers]
+    masses = vector(numbers, name, NON_NEGATIVE)
     total = sum(masses)
     if not total:
         raise ValueError(f"{name} must have a positive sum")
     return [mass / total for mass in masses]
 
 
-def _mean(sample: Sample, term: Callable[[Fraction], Real]) -> Real:
-    return sum(count * term(x) for x, count in sample.items()) * Fraction(1, sum(sample.values()))
+def _log_product(sample: Sample, offset: Real, slope: Real = 1) -> Interval:
+    """Give the sum of ln(offset + slope x), with one logarithm."""
+    start, scale = interval(offset), interval(slope)
+    return log(math.prod((start + scale * x) ** count for x, count in sample))
 
 
-def _log_wealth(sample: Sample, bet: Fraction) -> Real:
-    return sum(count * log1p(bet * x) for x, count in sample.items() if x)
+def _log_wealth(sample: Sample, bet: Fraction) -> Interval:
+    return _log_product(sample, 1, bet)
 
 
 def _at_bet(sample: Sample, delta: Fraction, bet: Fraction) -> Real:
-    if bet == 0:
-        raise ValueError("bet must be positive")
-    return expm1((_log_wealth(sample, bet) + log(delta)) / sum(sample.values())) / bet
+    return expm1((_log_wealth(sample, bet) + log(delta)) / _size(sample)) / bet
 
 
 def _upper(sample: Sample, delta: Fraction, bet: Number | None) -> Real:
     if bet is None:
-        return 1 - _best_lower({1 - x: count for x, count in sample.items()}, delta)
+        return 1 - _best_lower([(1 - x, count) for x, count in sample], delta)
     return minimum(_at_bet(sample, delta, -_probability(bet, "bet")), 1)
 
 
 def _lower(sample: Sample, delta: Fraction, bet: Number | None) -> Real:
     if bet is None:
         return _best_lower(sample, delta)
-    return maximum(_at_bet(sample, delta, _within(bet, "bet", 0, math.inf)), 0)
+    return maximum(_at_bet(sample, delta, within(bet, "bet", POSITIVE)), 0)
 
 
-def _best_lower(sample: Sample, delta: Fraction) -> Real:
+def _best_lower(exact: Sample, delta: Fraction) -> Real:
     """Maximise the concave exp(mean ln(s + x) - a) - s over the shift s = 1/b >= 0."""
-    cost = -log(delta) / sum(sample.values())
-    if not any(sample):
+    sample, n = _enclosed(exact), _size(exact)
+    cost = -log(delta) / n
+    if not any(x for x, _ in exact):
         return 0
 
     def exponent(shift: Real) -> Real:
-        return _mean(sample, lambda x: log(shift + x)) - cost
+        return _log_product(sample, shift) / n - cost
 
-    def stationarity(log_shift: Interval) -> tuple[Real, Callable[[], Real]]:
+    def inverse_moment(shift: Real, power: int) -> Interval:
+        return interval(sum(count / (x + shift) ** power for x, count in sample)) / n
+
+    def stationarity(log_shift: Interval) -> Evaluated:
         shift = exp(log_shift)
-        first = _mean(sample, lambda x: 1 / (shift + x))
-        second = _mean(sample, lambda x: 1 / ((shift + x) * (shift + x)))
-        return exponent(shift) + log(first), lambda: shift * (first * first - second) / first
+        first = inverse_moment(shift, 1)
+        value = exponent(shift) + log(first)
+        return value, lambda: shift * (first - inverse_moment(shift, 2) / first)
 
-    if all(sample) and sign(exponent(0) + log(_mean(sample, lambda x: 1 / x))) <= 0:
+    if all(x for x, _ in exact) and sign(exponent(0) + log(inverse_moment(0, 1))) <= 0:
         return exp(exponent(0))
 
-    logs = np.array([to_float(log(x)) if x else -math.inf for x in sample])
-    shares = np.array(list(sample.values())) / sum(sample.values())
+    logs = np.array([_rough_log(interval(x)) for x, _ in sample])
+    shares = np.array([count for _, count in sample]) / n
+    rough_cost = to_float(cost)
 
     def is_past(log_shift: float) -> bool:
         shifted = np.logaddexp(log_shift, logs)
-        centred = shifted - shares @ shifted
-        return bool(np.logaddexp.reduce(np.log(shares) - centred) < to_float(cost))
+        centred = shares @ shifted - shifted
+        peak = centred.max()
+        return bool(peak + math.log(shares @ np.exp(centred - peak)) < rough_cost)
 
     # With a share q of positive losses the spread is at least -q ln s plus a constant.
-    least = -(to_float(cost) + 5000) * sum(sample.values())
+    least = -(rough_cost + 5000) * n
     shift = exp(root(stationarity, _bisect(is_past, least, 100), absolute=True))
     return exp(exponent(shift)) - shift
 
 
+def _rough_log(x: Interval) -> float:
+    return math.log(x.high) + x.exponent * math.log(2) if x.high else -math.inf
+
+
 def _mixture_root(logs: Sequence[Real], bets: Sequence[Fraction], n: int, level: Real) -> Real:
-    def surplus(risk: Real) -> tuple[Real, Callable[[], Real]]:
-        terms = [exp(s - n * log1p(-c * risk) - level) for s, c in zip(logs, bets, strict=True)]
-        total = sum(terms, start=Interval(ends(0)))
-        slopes = (term * c / (1 - c * risk) for term, c in zip(terms, bets, strict=True))
-        slope = n * sum(slopes) / total
-        return log(total), lambda: slope
+    evidence = [(exp(s - level), interval(c)) for s, c in zip(logs, bets, strict=True)]
+
+    def surplus(risk: Real) -> Evaluated:
+        terms = [(wealth / (1 - c * risk) ** n, c) for wealth, c in evidence]
+        total = interval(sum(term for term, _ in terms))
+        return log(total), lambda: n * sum(term * c / (1 - c * risk) for term, c in terms) / total
 
     if sign(surplus(1)[0]) <= 0:
         return 1

@@ -19,7 +19,7 @@ from iclbound.reference.twins import find
 _TIE_DIGITS = 700
 """Two numbers that agree this far beyond the digits asked for count as equal."""
 _TOO_SMALL = mpmath.ldexp(1, -300_000)
-"""Below this a decimal cannot be handled as a fraction, and is rounded to nearest."""
+"""Below this a decimal is too long as a fraction, so its side is not worked out."""
 
 
 class ExactValue:
@@ -33,25 +33,40 @@ class ExactValue:
 
     def __init__(self, formula: Formula, values: Mapping[str, Any], digits: int) -> None:
         self._compute = find(formula.name).at(values)
-        self._digits = digits
-        self._most_digits = min(digits + _TIE_DIGITS, precision.MAX_DIGITS)
-        self.low, self.high = precision.enclosure(self._compute, digits)
+        self._digits, self._most_digits = digits, digits + _TIE_DIGITS
+        self._found = precision.narrow(self._compute, digits)
 
     @property
     def value(self) -> Any:
         """An mpf whose digits are right, as far as were asked for."""
-        return precision.midpoint(self.low, self.high)
+        return precision.to_mpf(self._found)
+
+    @property
+    def low(self) -> Any:
+        """An mpf that is at most the exact value."""
+        return precision.to_mpf(self._found, "low")
+
+    @property
+    def high(self) -> Any:
+        """An mpf that is at least the exact value."""
+        return precision.to_mpf(self._found, "high")
 
     def compare(self, number: Exact) -> int:
         """Give the sign of the exact value minus `number`."""
+        if isinstance(self._found, float):
+            return (self._found > number) - (self._found < number)
+        if isinstance(number, float) and math.isinf(number):
+            return -1 if number > 0 else 1
+        top, bottom = number.as_integer_ratio()
         while True:
-            low, high = _compare(self.low, number), _compare(self.high, number)
-            if low == high:
+            x = self._found
+            low = _compare(x.low * bottom, x.exponent, top)
+            if low == _compare(x.high * bottom, x.exponent, top):
                 return low
             if self._digits >= self._most_digits:
                 return 0
             self._digits = min(4 * self._digits, self._most_digits)
-            self.low, self.high = precision.enclosure(self._compute, self._digits)
+            self._found = precision.narrow(self._compute, self._digits)
 
     def to_float(self, side: str | None = None) -> float:
         """Round to a float: to nearest, or to the side given."""
@@ -62,13 +77,16 @@ class ExactValue:
     def text(self, digits: int, side: str | None = None) -> str:
         """Write `digits` significant digits, rounded to nearest or to the side given."""
         nearest = nearest_text(self.value, digits)
-        if mpmath.isinf(self.value) or 0 < self.value < _TOO_SMALL:
+        if side is None or mpmath.isinf(self.value):
             return nearest
-        written, context = Decimal(nearest), decimal.Context(prec=digits)
-        step = self._step(Fraction(written), side)
-        if not step:
-            return nearest
-        return format(context.next_plus(written) if step > 0 else context.next_minus(written), "g")
+        context = decimal.Context(prec=digits)
+        move = context.next_plus if side == "upper" else context.next_minus
+        if 0 < self.value < _TOO_SMALL:
+            figures, _, power = nearest.partition("e")
+            figures, _, carry = format(move(Decimal(figures)), "e").partition("e")
+            return f"{figures}e{int(power) + int(carry)}"
+        written = Decimal(nearest)
+        return format(move(written), "g") if self._step(Fraction(written), side) else nearest
 
     def _step(self, number: Exact, side: str | None) -> int:
         """Give the direction in which `number` must move to be on a side, or 0 if it is."""
@@ -78,25 +96,17 @@ class ExactValue:
 
 def nearest_text(value: Any, digits: int) -> str:
     """Write an mpf to `digits` significant digits, without trailing zeros."""
+    # mpmath 1.3 writes out every bit of a tiny number first, and Python refuses so long an int.
+    value = mpmath.fadd(value, 0, prec=math.ceil(digits * math.log2(10)) + 64)
     text: str = mpmath.nstr(value, digits, min_fixed=-7, max_fixed=digits + 1)
     return text.lstrip("+").removesuffix(".0")
 
 
-def _compare(x: Any, number: Exact) -> int:
-    negative, mantissa, exponent, _ = x._mpf_
-    if isinstance(number, float) or not mantissa:
-        return _compare_plainly(x, number)
-    top, bottom = number.as_integer_ratio()
-    scaled = bottom * int(-mantissa if negative else mantissa)
+def _compare(mantissa: int, exponent: int, number: int) -> int:
+    """Give the sign of ``mantissa * 2**exponent - number``."""
     # A longer shift could not change the order, and the exponent can be astronomical.
     if exponent >= 0:
-        scaled <<= min(exponent, top.bit_length())
+        mantissa <<= min(exponent, number.bit_length())
     else:
-        top <<= min(-exponent, scaled.bit_length())
-    return (scaled > top) - (scaled < top)
-
-
-def _compare_plainly(x: Any, number: Exact) -> int:
-    """Compare with a float, or compare zero or infinity with a fraction."""
-    left = x if isinstance(number, float) else float(x)
-    return int(left > number) - int(left < number)
+        number <<= min(-exponent, mantissa.bit_length())
+    return (mantissa > number) - (mantissa < number)

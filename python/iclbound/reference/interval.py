@@ -3,24 +3,26 @@
 A formula is written once, with ordinary operators and the functions here. Fractions stay
 fractions, so ties are decided exactly; `log`, `exp` and `sqrt` give an `Interval`. The precision
 is set by `iclbound.reference.precision`, and no mpmath context is read or changed.
+
+The ends of an interval are integers with one exponent, which is several times quicker than two
+mpfs. Python's ``>>`` and ``//`` round down, so ``-(-a >> b)`` and ``-(-a // b)`` round up.
 """
 
 from __future__ import annotations
 
+import contextlib
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from mpmath.libmp import libelefun, libmpf, libmpi
+from mpmath.libmp import gammazeta, libelefun, libmpf
 
 Raw: TypeAlias = tuple[int, Any, int, int]
 """mpmath's own form of a number: sign, mantissa, exponent and the mantissa's length."""
 
 BITS: ContextVar[int] = ContextVar("bits", default=64)
-DOWN, UP = libmpf.round_floor, libmpf.round_ceiling
-_ZERO, _ONE = libmpf.fzero, libmpf.fone
 
 
 class UndecidedError(ArithmeticError):
@@ -28,142 +30,171 @@ class UndecidedError(ArithmeticError):
 
 
 class Interval:
-    """Two numbers between which an exact value lies."""
+    """An exact value lies between ``low * 2**exponent`` and ``high * 2**exponent``."""
 
-    __slots__ = ("ends",)
+    __slots__ = ("exponent", "high", "low")
 
-    def __init__(self, ends: tuple[Raw, Raw]) -> None:
-        self.ends = ends
+    def __init__(self, low: int, high: int, exponent: int) -> None:
+        self.low, self.high, self.exponent = low, high, exponent
 
     def __add__(self, other: Real) -> Interval:
-        return Interval(libmpi.mpi_add(self.ends, ends(other), BITS.get()))
+        low, high, other_low, other_high, exponent = _aligned(self, other)
+        return rounded(low + other_low, high + other_high, exponent)
 
     def __sub__(self, other: Real) -> Interval:
-        return Interval(libmpi.mpi_sub(self.ends, ends(other), BITS.get()))
+        low, high, other_low, other_high, exponent = _aligned(self, other)
+        return rounded(low - other_high, high - other_low, exponent)
 
     def __rsub__(self, other: Real) -> Interval:
-        return Interval(libmpi.mpi_sub(ends(other), self.ends, BITS.get()))
+        return interval(other) - self
 
     def __mul__(self, other: Real) -> Interval:
-        return Interval(libmpi.mpi_mul(self.ends, ends(other), BITS.get()))
+        other = interval(other)
+        low, high, exponent = self.low, self.high, self.exponent + other.exponent
+        if low >= 0 and other.low >= 0:
+            return rounded(low * other.low, high * other.high, exponent)
+        corners = (low * other.low, low * other.high, high * other.low, high * other.high)
+        return rounded(min(corners), max(corners), exponent)
 
     def __truediv__(self, other: Real) -> Interval:
-        divisor, bits = ends(other), BITS.get()
-        if _is_positive(self.ends) and _is_positive(divisor):
-            low = libmpf.mpf_div(self.ends[0], divisor[1], bits, DOWN)
-            return Interval((low, libmpf.mpf_div(self.ends[1], divisor[0], bits, UP)))
-        if sign(other) == 0:
-            raise ZeroDivisionError("division by zero")
-        return Interval(libmpi.mpi_div(self.ends, divisor, bits))
+        other = interval(other)
+        if other.low <= 0:
+            if sign(other) == 0:
+                raise ZeroDivisionError("division by zero")
+            return -self / -other
+        low, high = self.low, self.high
+        shift = max(BITS.get() + other.high.bit_length() - max(high, -low).bit_length(), 0)
+        return rounded(
+            (low << shift) // (other.high if low > 0 else other.low),
+            -((-high << shift) // (other.low if high > 0 else other.high)),
+            self.exponent - other.exponent - shift,
+        )
 
     def __rtruediv__(self, other: Real) -> Interval:
-        return Interval(ends(other)) / self
+        return interval(other) / self
 
     def __neg__(self) -> Interval:
-        return Interval(libmpi.mpi_neg(self.ends))
+        return Interval(-self.high, -self.low, self.exponent)
 
     def __pow__(self, power: int) -> Interval:
-        return Interval(libmpi.mpi_pow_int(self.ends, power, BITS.get()))
+        if power < 2:
+            return self if power == 1 else 1 / self**-power if power else interval(1)
+        half = self ** (power // 2)
+        return half * half * self if power % 2 else half * half
 
     __radd__ = __add__
     __rmul__ = __mul__
 
     def __repr__(self) -> str:
-        return f"[{libmpf.to_str(self.ends[0], 20)}, {libmpf.to_str(self.ends[1], 20)}]"
+        return f"[{self.low}, {self.high}] * 2**{self.exponent}"
 
 
 Real: TypeAlias = Fraction | int | Interval
 
-INFINITY = Interval((libmpf.finf, libmpf.finf))
+
+@contextlib.contextmanager
+def working_bits(bits: int) -> Iterator[None]:
+    """Round to `bits` bits within the block."""
+    token = BITS.set(bits)
+    try:
+        yield
+    finally:
+        BITS.reset(token)
 
 
-def _is_positive(ends: tuple[Raw, Raw]) -> bool:
-    """Tell quickly whether both ends are positive and finite."""
-    return not ends[0][0] and bool(ends[0][1]) and bool(ends[1][1])
+def rounded(low: int, high: int, exponent: int) -> Interval:
+    """Build an interval, moving its ends outwards until they fit the working precision."""
+    spare = (high if high > -low else low).bit_length() - BITS.get()
+    if spare <= 0:
+        return Interval(low, high, exponent)
+    return Interval(low >> spare, -(-high >> spare), exponent + spare)
 
 
-def ends(x: Real) -> tuple[Raw, Raw]:
-    """Give the two ends of `x`, which are equal for an integer or a binary fraction."""
-    if isinstance(x, Interval):
-        return x.ends
-    if type(x) is int:
-        point = libmpf.from_int(x)
-        return point, point
-    top, bottom = x.numerator, x.denominator
+def interval(x: Real) -> Interval:
+    """Enclose `x`. The ends are equal for an integer or a binary fraction."""
+    if type(x) is Interval:
+        return x
+    top, bottom = x.as_integer_ratio()  # type: ignore[union-attr]
     if bottom & (bottom - 1) == 0:
-        point = libmpf.from_man_exp(top, 1 - bottom.bit_length())
-        return point, point
+        return Interval(top, top, 1 - bottom.bit_length())
     shift = BITS.get() + bottom.bit_length() - top.bit_length()
     low = (top << shift) // bottom if shift >= 0 else top // (bottom << -shift)
-    return libmpf.from_man_exp(low, -shift), libmpf.from_man_exp(low + 1, -shift)
+    return Interval(low, low + 1, -shift)
+
+
+def _aligned(x: Interval, y: Real) -> tuple[int, int, int, int, int]:
+    """Give the ends of two intervals, and one exponent for all four."""
+    y = interval(y)
+    gap = x.exponent - y.exponent
+    if gap < 0:
+        y_low, y_high, x_low, x_high, exponent = _aligned(y, x)
+        return x_low, x_high, y_low, y_high, exponent
+    room = BITS.get()
+    if gap <= room + y.high.bit_length() or not (x.low or x.high):
+        return x.low << gap, x.high << gap, y.low, y.high, y.exponent
+    # Next to x, y's last bits are too small to matter, and the gap can be astronomical.
+    lost = gap - room
+    return x.low << room, x.high << room, y.low >> lost, -(-y.high >> lost), x.exponent - room
 
 
 def hull(low: Real, high: Real) -> Interval:
     """Join a lower and an upper bound on one value."""
-    return Interval((ends(low)[0], ends(high)[1]))
+    least, _, _, most, exponent = _aligned(interval(low), high)
+    return Interval(least, most, exponent)
 
 
 def middle(x: Real) -> Interval:
-    """Pick a single number inside `x`, up to rounding. It encloses nothing."""
-    point = libmpf.mpf_shift(libmpf.mpf_add(*ends(x), BITS.get()), -1)
-    return Interval((point, point))
+    """Pick a single number inside `x`. It encloses nothing."""
+    x = interval(x)
+    return Interval(x.low + x.high, x.low + x.high, x.exponent - 1)
 
 
 def power_of_two(exponent: int) -> Interval:
     """Give 2**exponent."""
-    point = libmpf.mpf_shift(_ONE, exponent)
-    return Interval((point, point))
+    return Interval(1, 1, exponent)
 
 
 def to_float(x: Real) -> float:
     """Approximate `x`, for a starting guess."""
-    return float(libmpf.to_float(ends(x)[1]))
-
-
-def _magnitude(x: Raw) -> float:
-    if x[1]:
-        return x[2] + x[3]
-    return -math.inf if x == _ZERO else math.inf
+    x = interval(x)
+    return float(libmpf.to_float(libmpf.from_man_exp(x.high, x.exponent, 53)))
 
 
 def magnitude(x: Real) -> float:
     """Give the least e with abs(x) < 2**e, and minus infinity for zero."""
-    low, high = ends(x)
-    return max(_magnitude(low), _magnitude(high))
+    x = interval(x)
+    largest = max(x.high, -x.low)
+    return largest.bit_length() + x.exponent if largest else -math.inf
 
 
-def width(x: Real) -> float:
+def width(x: Interval) -> float:
     """Give the magnitude of the distance between the ends of `x`."""
-    low, high = ends(x)
-    return -math.inf if low == high else _magnitude(libmpf.mpf_sub(high, low, 8, UP))
-
-
-def is_infinite(x: Real) -> bool:
-    """Tell whether `x` is plus infinity."""
-    return isinstance(x, Interval) and x.ends[0] == libmpf.finf
+    return -math.inf if x.low == x.high else (x.high - x.low).bit_length() + x.exponent
 
 
 def sign(x: Real) -> int:
     """Give -1, 0 or 1, or raise `UndecidedError`."""
     if not isinstance(x, Interval):
         return (x.numerator > 0) - (x.numerator < 0)
-    low: int = libmpf.mpf_sign(x.ends[0])
-    if low != libmpf.mpf_sign(x.ends[1]):
+    if x.low <= 0 <= x.high and x.low != x.high:
         raise UndecidedError
-    return low
+    return (x.low > 0) - (x.low < 0)
 
 
 def surely_below(x: Real, y: Real) -> bool:
     """Tell whether all of `x` is below all of `y`."""
-    return bool(libmpf.mpf_lt(ends(x)[1], ends(y)[0]))
+    _, high, low, _, _ = _aligned(interval(x), y)
+    return high < low
 
 
 def minimum(x: Real, y: Real) -> Real:
     """Give the smaller of two numbers."""
     if not isinstance(x, Interval) and not isinstance(y, Interval):
         return min(x, y)
-    low, high = (a if libmpf.mpf_le(a, b) else b for a, b in zip(ends(x), ends(y), strict=True))
-    return Interval((low, high))
+    x_low, x_high, y_low, y_high, exponent = _aligned(interval(x), y)
+    if x_high <= y_low:
+        return x
+    return y if y_high <= x_low else Interval(min(x_low, y_low), min(x_high, y_high), exponent)
 
 
 def maximum(x: Real, y: Real) -> Real:
@@ -175,7 +206,8 @@ def ceil(x: Real) -> int:
     """Give the least integer that is at least `x`, or raise `UndecidedError`."""
     if not isinstance(x, Interval):
         return math.ceil(x)
-    low, high = (int(libmpf.to_int(end, UP)) for end in x.ends)
+    up, down = max(x.exponent, 0), max(-x.exponent, 0)
+    low, high = (-(-end << up >> down) for end in (x.low, x.high))
     if low != high:
         raise UndecidedError
     return low
@@ -187,78 +219,94 @@ def sqrt(x: Real) -> Real:
         top, bottom = math.isqrt(x.numerator), math.isqrt(x.denominator)
         if top * top == x.numerator and bottom * bottom == x.denominator:
             return Fraction(top, bottom)
-    low, high = ends(x)
-    return Interval(libmpi.mpi_sqrt((_ZERO if low[0] else low, high), BITS.get()))
+        x = interval(x)
+    shift = max(2 * BITS.get() - x.high.bit_length(), 0)
+    shift += (x.exponent - shift) % 2
+    low, high = math.isqrt(max(x.low, 0) << shift), x.high << shift
+    # A root is at most the mean of any r and x/r, which saves taking a second one.
+    above = low - (low * low - high) // (2 * low) if low else math.isqrt(high) + bool(high)
+    return rounded(low, above, (x.exponent - shift) // 2)
 
 
-def around(function: Callable[[Raw, int], Raw], x: Raw) -> tuple[Raw, Raw]:
-    """Enclose one of mpmath's transcendental functions at a point.
+def _around(function: Callable[[Raw, int], Raw], point: int, exponent: int, bits: int) -> Interval:
+    """Enclose one of mpmath's transcendental functions at ``point * 2**exponent``.
 
     mpmath rounds an approximation that has guard bits, so even its directed rounding can be a
     unit off. Ends that lie four units away from a result with four more bits allow for that.
     """
-    bits = BITS.get() + 4
-    negative, mantissa, exponent, length = value = function(x, bits)
+    negative, mantissa, exponent, length = function(libmpf.from_man_exp(point, exponent), bits + 4)
     if not mantissa:
-        return value, value
-    spare = max(bits - length, 0)
-    centre = (-mantissa if negative else mantissa) << spare
-    exponent -= spare
-    return _odd((centre - 5) | 1, exponent), _odd((centre + 4) | 1, exponent)
+        return Interval(0, 0, 0)
+    spare = max(bits + 4 - length, 0)
+    centre = int(-mantissa if negative else mantissa) << spare
+    return Interval(centre - 4, centre + 4, exponent - spare)
 
 
-def _odd(mantissa: Any, exponent: int) -> Raw:
-    """Build a number from an odd mantissa, which is already in mpmath's normal form."""
-    return int(mantissa < 0), abs(mantissa), exponent, mantissa.bit_length()
+def pi() -> Interval:
+    """Give pi."""
+    return _around(lambda _, bits: libelefun.mpf_pi(bits), 0, 0, BITS.get())
 
 
-def _log(low: Raw, high: Raw) -> Interval:
-    if libmpf.mpf_sign(low) <= 0:
+def log_factorial(n: int) -> Interval:
+    """Give ln(n!)."""
+    return _around(gammazeta.mpf_loggamma, n + 1, 0, BITS.get())
+
+
+def _log(low: int, high: int, exponent: int) -> Interval:
+    if low <= 0:
         raise UndecidedError
-    below, above = around(libelefun.mpf_log, low)
-    if low != high:  # The tangent lies above the logarithm, and is cheaper than a second one.
-        rise = libmpf.mpf_div(libmpf.mpf_sub(high, low, 16, UP), low, 16, UP)
-        above = libmpf.mpf_add(above, rise, BITS.get(), UP)
-    return Interval((below, above))
+    result = _around(libelefun.mpf_log, low, exponent, BITS.get())
+    if low == high:
+        return result
+    # The logarithm rises by at most (high - low)/low, which is cheaper than a second one.
+    return result + Interval(0, high - low, 1 - low.bit_length())
 
 
 def log(x: Real) -> Interval:
     """Take the natural logarithm of a positive value."""
     if not isinstance(x, Interval) and x.denominator < 2 * x.numerator < 4 * x.denominator:
         return log1p(x - 1)
-    return _log(*libmpi.mpi_pos(ends(x), BITS.get()))
+    # Rounding is needed: mpmath 1.3 mistakes a longer number just above 1/4 for one near 1.
+    x = interval(x)
+    x = rounded(x.low, x.high, x.exponent)
+    return _log(x.low, x.high, x.exponent)
 
 
 def log1p(x: Real) -> Interval:
     """Give log(1 + x), to full relative precision near zero."""
-    if not isinstance(x, Interval) and 2 * x.numerator <= -x.denominator:
-        return log(1 + x)
-    bits, x = BITS.get(), Interval(ends(x))
-    size = magnitude(x)
-    if size < -bits:
-        return hull(x - x**2, x)
-    rounded = libmpi.mpi_pos(x.ends, bits)
-    return _log(*libmpi.mpi_add(rounded, (_ONE, _ONE), bits + 2 - int(min(size, 0))))
+    near = interval(x)
+    size = magnitude(near)
+    if size >= 0:
+        return log(interval(1 + x))
+    if size < -BITS.get():
+        return hull(near - near**2, near)
+    near = rounded(near.low, near.high, near.exponent)
+    one = 1 << -near.exponent
+    return _log(one + near.low, one + near.high, near.exponent)
+
+
+def _exp(x: Interval, bits: int) -> Interval:
+    if not (x.low or x.high):
+        return Interval(1, 1, 0)
+    result = _around(libelefun.mpf_exp, x.low, x.exponent, bits)
+    if width(x) > 0:
+        return hull(result, _around(libelefun.mpf_exp, x.high, x.exponent, bits))
+    if x.low != x.high:  # exp(w) <= 1 + 2w for w <= 1
+        result.high -= -2 * result.high * (x.high - x.low) >> -x.exponent
+    return result
 
 
 def exp(x: Real) -> Interval:
-    """Give e**x, for finite `x`."""
-    low, high = ends(x)
-    if low == high:
-        return Interval((_ONE, _ONE) if low == _ZERO else around(libelefun.mpf_exp, low))
-    return Interval((around(libelefun.mpf_exp, low)[0], around(libelefun.mpf_exp, high)[1]))
+    """Give e**x."""
+    return _exp(interval(x), BITS.get())
 
 
 def expm1(x: Real) -> Interval:
-    """Give e**x - 1, to full relative precision near zero; `x` may be minus infinity."""
-    bits, x = BITS.get(), Interval(ends(x))
+    """Give e**x - 1, to full relative precision near zero."""
+    bits, x = BITS.get(), interval(x)
     size = magnitude(x)
     if size < -bits:
         return hull(x, x + x**2)
     if size > 4 and surely_below(x, -bits):
         return hull(-1, power_of_two(-bits) - 1)
-    token = BITS.set(bits - int(min(size, 0)))
-    try:
-        return exp(x) - 1
-    finally:
-        BITS.reset(token)
+    return _exp(x, bits - int(min(size, 0))) - 1

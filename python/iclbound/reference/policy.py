@@ -1,6 +1,6 @@
 """One row of `iclbound.policy`, from the definitions, to any number of digits.
 
-Logits are numbers or text, and -inf masks an action.
+Logits are numbers or text, and -inf masks an action. A row has at most a million of them.
 
 Examples
 --------
@@ -13,18 +13,21 @@ Examples
 from __future__ import annotations
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeAlias
 
 import mpmath
 
+from iclbound.formulas import FINITE, POSITIVE
 from iclbound.reference import precision
-from iclbound.reference.arguments import Number, exact
-from iclbound.reference.interval import INFINITY, Real, exp, log1p, maximum
+from iclbound.reference.arguments import Number, exact, listed, within
+from iclbound.reference.interval import Interval, Real, exp, interval, log1p, maximum
+from iclbound.reference.vectors import vector
 
-Policy: TypeAlias = dict[int, Fraction]
-"""The logits of the actions that are not masked, less the largest."""
+Values: TypeAlias = dict[int, Fraction]
+"""A number for each action that is not masked."""
 Mean: TypeAlias = tuple[Fraction, Real]
 """The value at the likeliest action, and the rest: apart, tiny differences keep their digits."""
 
@@ -43,32 +46,35 @@ class Decomposition:
 def optimal(current: Any, reward: Any, beta: Number, *, digits: int = 50) -> list[Any]:
     """Give the log-probabilities of current * exp(reward / beta), normalised."""
     logits, rewards = _rows(current=current, reward=reward)
-    best = _tilted(_policy("current", logits), _rewards(rewards), _beta(beta))
+    best = _tilted(_logits("current", logits), _rewards(rewards), within(beta, "beta", POSITIVE))
 
     def compute() -> list[Any]:
-        log_total = _log_total(best)
+        log_total = _Policy(best).log_total
         return [logit - log_total for logit in best.values()]
 
     found = dict(zip(best, precision.value(compute, digits), strict=True))
-    return [found.get(action, mpmath.mpf("-inf")) for action in range(len(logits))]
+    masked = mpmath.mpf("-inf")
+    return [found.get(action, masked) for action in range(len(logits))]
 
 
 def kl(p_logits: Any, q_logits: Any, *, digits: int = 50) -> Any:
     """Give KL(p || q)."""
-    p, q = map(_policy, ("p_logits", "q_logits"), _rows(p_logits=p_logits, q_logits=q_logits))
-    return precision.value(lambda: _kl(p, q), digits)
+    p, q = map(_logits, ("p_logits", "q_logits"), _rows(p_logits=p_logits, q_logits=q_logits))
+    if not p.keys() <= q.keys():
+        return precision.value(lambda: math.inf, digits)
+    return precision.value(lambda: _Policy(p).kl(_Policy(q)), digits)
 
 
 def total_variation(p_logits: Any, q_logits: Any, *, digits: int = 50) -> Any:
     """Give half the sum of |p - q|."""
-    p, q = map(_policy, ("p_logits", "q_logits"), _rows(p_logits=p_logits, q_logits=q_logits))
+    p, q = map(_logits, ("p_logits", "q_logits"), _rows(p_logits=p_logits, q_logits=q_logits))
 
     def compute() -> Real:
-        first, second = _probabilities(p), _probabilities(q)
+        first, second = _Policy(p), _Policy(q)
         # The likeliest action's change is minus the sum of the others, which does not cancel.
-        others = sorted((p.keys() | q.keys()) - {max(p, key=p.__getitem__)})
-        changes = [first.get(action, 0) - second.get(action, 0) for action in others]
-        return sum(maximum(x, -x) for x in [*changes, sum(changes)]) * Fraction(1, 2)
+        others = (p.keys() | q.keys()) - {first.likeliest}
+        changes = [first.probability(action) - second.probability(action) for action in others]
+        return interval(sum(maximum(x, -x) for x in [*changes, sum(changes)])) / 2
 
     return precision.value(lambda: 0 if p == q else compute(), digits)
 
@@ -78,111 +84,109 @@ def decompose(
 ) -> Decomposition:
     """Give each term of the decomposition from its own definition, not from the identity."""
     current, teacher, reward = _rows(current=current, teacher=teacher, reward=reward)
-    base, taught = _policy("current", current), _policy("teacher", teacher)
-    rewards, weight = _rewards(reward), _beta(beta)
-    best = _tilted(base, rewards, weight)
-
-    def objective(policy: Policy) -> Real:
-        if not policy.keys() <= base.keys():
-            return -INFINITY
-        return sum(_mean(policy, rewards)) - weight * _kl(policy, base)
-
-    def kl_excess() -> Real:
-        if not taught.keys() <= base.keys():
-            return INFINITY
-        means = _difference(_mean_excess(taught, base), _mean_excess(best, base))
-        return 0 if taught == best else means + _log_total(best) - _log_total(taught)
+    start, shown = _logits("current", current), _logits("teacher", teacher)
+    rewards, weight = _rewards(reward), within(beta, "beta", POSITIVE)
+    tilted = _tilted(start, rewards, weight)
 
     def compute() -> list[Any]:
-        same = _outcomes(taught, rewards) == _outcomes(best, rewards)
-        gap = 0 if same else _difference(_mean(best, rewards), _mean(taught, rewards))
-        return [gap, kl_excess(), _kl(taught, best), objective(taught), objective(best)]
+        base, taught, best = _Policy(start), _Policy(shown), _Policy(tilted)
+        earned, most = taught.mean(rewards), best.mean(rewards)
+        gap = _difference(most, earned)
+        if _may_be_zero(gap) and taught.outcomes(rewards) == best.outcomes(rewards):
+            gap = 0
+        optimal_objective = sum(most) - weight * best.kl(base)
+        if not shown.keys() <= start.keys():
+            return [gap, math.inf, math.inf, -math.inf, optimal_objective]
+        excess = _difference(taught.lead(base), best.lead(base))
+        excess += best.log_total - taught.log_total
+        if _may_be_zero(excess) and taught.outcomes(start) == best.outcomes(start):
+            excess = 0
+        objective = sum(earned) - weight * taught.kl(base)
+        return [gap, excess, taught.kl(best), objective, optimal_objective]
 
     return Decomposition(*precision.value(compute, digits))
 
 
-def _rows(**given: Any) -> list[list[Any]]:
-    rows = []
-    for name, row in given.items():
-        values = row.tolist() if hasattr(row, "tolist") else row
-        if not isinstance(values, list | tuple):
-            raise ValueError(f"{name} must be one row of numbers")
-        rows.append([exact(value, f"{name}[{action}]") for action, value in enumerate(values)])
-    if len(set(map(len, rows))) > 1:
-        lengths = ", ".join(f"{name} has {len(row)}" for name, row in zip(given, rows, strict=True))
-        raise ValueError(f"the rows must list the same actions, but {lengths}")
-    return rows
+class _Policy:
+    """The softmax of logits whose largest is 0, at the working precision."""
 
+    def __init__(self, logits: Values) -> None:
+        self.logits = logits
+        self.likeliest = next(action for action, logit in logits.items() if not logit)
+        self.weights = {action: exp(x) if x else Fraction(1) for action, x in logits.items()}
+        rest = sum(weight for action, weight in self.weights.items() if action != self.likeliest)
+        self.scale, self.log_total = Fraction(1) / (1 + rest), log1p(rest)
+        self._leads: dict[_Policy, Mean] = {}
 
-def _policy(name: str, logits: list[Any]) -> Policy:
-    allowed = {action: logit for action, logit in enumerate(logits) if logit != -math.inf}
-    if not allowed or any(isinstance(logit, float) for logit in allowed.values()):
-        raise ValueError(f"{name} must hold finite logits or -inf, and at least one finite logit")
-    return _shifted(allowed)
+    def probability(self, action: int) -> Real:
+        return self.weights[action] * self.scale if action in self.weights else 0
 
+    def outcomes(self, values: Values) -> Counter[tuple[Fraction, Fraction]]:
+        """Count the pairs of a logit and a value. Policies with the same counts are symmetric."""
+        return Counter((logit, values[action]) for action, logit in self.logits.items())
 
-def _rewards(rewards: list[Any]) -> list[Fraction]:
-    if any(isinstance(reward, float) for reward in rewards):
-        raise ValueError("reward must be finite")
-    return rewards
+    def mean(self, values: Values) -> Mean:
+        centre = values[self.likeliest]
+        rest = sum(
+            weight * offset
+            for action, weight in self.weights.items()
+            if (offset := values[action] - centre)
+        )
+        return centre, rest * self.scale if rest else 0
 
+    def lead(self, other: _Policy) -> Mean:
+        """Give the mean of this policy's logit less the other's."""
+        if other not in self._leads:
+            leads = {action: logit - other.logits[action] for action, logit in self.logits.items()}
+            self._leads[other] = self.mean(leads)
+        return self._leads[other]
 
-def _beta(beta: Number) -> Fraction:
-    value = exact(beta, "beta")
-    if isinstance(value, float) or value <= 0:
-        raise ValueError(f"beta must be in (0, inf), got {beta}")
-    return value
-
-
-def _shifted(logits: Policy) -> Policy:
-    peak = max(logits.values())
-    return {action: logit - peak for action, logit in logits.items()}
-
-
-def _tilted(policy: Policy, rewards: list[Fraction], beta: Fraction) -> Policy:
-    return _shifted({action: logit + rewards[action] / beta for action, logit in policy.items()})
-
-
-def _weight(logit: Fraction) -> Real:
-    return exp(logit) if logit else Fraction(1)
-
-
-def _log_total(policy: Policy) -> Real:
-    return log1p(sum(map(_weight, sorted(policy.values())[:-1]), Fraction()))
-
-
-def _inverse_total(policy: Policy) -> Real:
-    return Fraction(1) / sum(map(_weight, policy.values()))
-
-
-def _probabilities(policy: Policy) -> dict[int, Real]:
-    weights = {action: _weight(logit) for action, logit in policy.items()}
-    scale = _inverse_total(policy)
-    return {action: weight * scale for action, weight in weights.items()}
-
-
-def _outcomes(policy: Policy, values: list[Fraction] | Policy) -> list[tuple[Fraction, Fraction]]:
-    return sorted((logit, values[action]) for action, logit in policy.items())
-
-
-def _mean(policy: Policy, values: list[Fraction] | Policy) -> Mean:
-    outcomes = _outcomes(policy, values)
-    likeliest = outcomes[-1][1]
-    rest = [_weight(logit) * (value - likeliest) for logit, value in outcomes if value != likeliest]
-    return likeliest, sum(rest) * _inverse_total(policy) if rest else 0
-
-
-def _mean_excess(p: Policy, q: Policy) -> Mean:
-    return _mean(p, {action: p[action] - q[action] for action in p})
+    def kl(self, other: _Policy) -> Real:
+        if self.logits == other.logits:
+            return 0
+        return sum(self.lead(other)) + other.log_total - self.log_total
 
 
 def _difference(first: Mean, second: Mean) -> Real:
     return (first[0] - second[0]) + (first[1] - second[1])
 
 
-def _kl(p: Policy, q: Policy) -> Real:
-    if p == q:
-        return 0
-    if not p.keys() <= q.keys():
-        return INFINITY
-    return sum(_mean_excess(p, q)) + _log_total(q) - _log_total(p)
+def _may_be_zero(x: Real) -> bool:
+    return isinstance(x, Interval) and x.low <= 0 <= x.high
+
+
+def _rows(**given: Any) -> list[list[Any]]:
+    rows = [listed(row, name) for name, row in given.items()]
+    for name, row in zip(given, rows, strict=True):
+        if not isinstance(row, list):
+            raise ValueError(f"{name} must be one row of numbers")
+    if len(set(map(len, rows))) > 1:
+        lengths = ", ".join(f"{name} has {len(row)}" for name, row in zip(given, rows, strict=True))
+        raise ValueError(f"the rows must list the same actions, but {lengths}")
+    return rows
+
+
+def _logits(name: str, row: list[Any]) -> Values:
+    allowed = {}
+    for action, entry in enumerate(row):
+        logit = exact(entry, f"{name}[{action}]")
+        if not isinstance(logit, float):
+            allowed[action] = logit
+        elif logit != -math.inf:
+            raise ValueError(f"{name} must hold finite logits or -inf, got {logit}")
+    if not allowed:
+        raise ValueError(f"{name} must hold at least one finite logit")
+    return _shifted(allowed)
+
+
+def _rewards(row: list[Any]) -> Values:
+    return dict(enumerate(vector(row, "reward", FINITE)))
+
+
+def _shifted(logits: Values) -> Values:
+    peak = max(logits.values())
+    return {action: logit - peak for action, logit in logits.items()}
+
+
+def _tilted(logits: Values, rewards: Values, beta: Fraction) -> Values:
+    return _shifted({action: logit + rewards[action] / beta for action, logit in logits.items()})

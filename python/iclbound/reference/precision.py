@@ -6,19 +6,30 @@ import math
 import operator
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import mpmath
+from mpmath.libmp import libmpf
 
-from iclbound.reference.interval import BITS, Interval, Real, UndecidedError, ends, magnitude, width
+from iclbound.reference.interval import (
+    BITS,
+    Interval,
+    Real,
+    UndecidedError,
+    interval,
+    magnitude,
+    rounded,
+    width,
+)
 
 MAX_DIGITS = 10_000
-_GUARD_BITS = 10
+_GUARD_BITS = 12
 _SPARE_BITS = 24
 _MAX_LOST_BITS = 100_000
 
-Result: TypeAlias = "Real | list[Result] | tuple[Result, ...]"
+Result: TypeAlias = "Real | float | list[Result] | tuple[Result, ...]"
+"""The only floats are the infinities."""
 
 # mpmath extends its cached constants in two steps, between which another thread reads a wrong one.
 _LOCK = threading.RLock()
@@ -30,19 +41,25 @@ if hasattr(os, "register_at_fork"):
     )
 
 
+class OutOfReachError(ValueError):
+    """The input is valid, but evaluating the formula there would take too long."""
+
+
 def value(compute: Callable[[], Result], digits: int = 50) -> Any:
     """Evaluate `compute` as an mpf whose first `digits` digits are right.
 
     `compute` builds its result from `iclbound.reference.interval`. Lists and tuples keep their
     shape. The mpf carries all its bits whatever `mpmath.mp` says: print it with `mpmath.nstr`.
     """
-    return _convert(_refine(compute, digits), 2)
+    check_digits(digits)
+    return to_mpf(narrow(compute, digits))
 
 
 def enclosure(compute: Callable[[], Result], digits: int = 50) -> tuple[Any, Any]:
     """Evaluate `compute` as two mpfs that contain its exact value and agree to `digits` digits."""
-    result = _refine(compute, digits)
-    return _convert(result, 0), _convert(result, 1)
+    check_digits(digits)
+    result = narrow(compute, digits)
+    return to_mpf(result, "low"), to_mpf(result, "high")
 
 
 def check_digits(digits: int) -> None:
@@ -51,50 +68,43 @@ def check_digits(digits: int) -> None:
         raise ValueError(f"digits must be from 1 to {MAX_DIGITS}, got {digits}")
 
 
-def _refine(compute: Callable[[], Result], digits: int) -> Result:
-    check_digits(digits)
+def narrow(compute: Callable[[], Result], digits: int) -> Any:
+    """Evaluate `compute` as intervals whose ends agree to `digits` digits, or infinities."""
     wanted = math.ceil(digits * math.log2(10)) + _GUARD_BITS
     spare = _SPARE_BITS
     while spare < _MAX_LOST_BITS:
         token = BITS.set(wanted + spare)
         try:
             with _LOCK:
-                result = _as_intervals(compute())
-            if all(width(x) <= magnitude(x) - wanted - 2 for x in _leaves(result)):
-                return result
+                result = compute()
+            BITS.set(wanted + _SPARE_BITS)
+            return _accepted(result, wanted)
         except UndecidedError:
-            pass
+            spare *= 3
         finally:
             BITS.reset(token)
-        spare *= 3
-    raise ValueError("the terms of this formula cancel too nearly to be evaluated")
+    raise OutOfReachError("the terms of this formula cancel too nearly to be evaluated")
 
 
-def _as_intervals(result: Result) -> Result:
+def _accepted(result: Result, bits: int) -> Result:
     if isinstance(result, list | tuple):
-        return type(result)(map(_as_intervals, result))
-    low, high = ends(result)
-    if low != high and math.inf in (magnitude(result), width(result)):
+        return type(result)(_accepted(part, bits) for part in result)
+    if isinstance(result, float):
+        return result
+    x = interval(result)
+    if x.low == x.high:
+        return x
+    x = rounded(x.low, x.high, x.exponent)
+    if width(x) > magnitude(x) - bits:
         raise UndecidedError
-    return Interval((low, high))
+    return x
 
 
-def _leaves(result: Result) -> Iterator[Real]:
-    if isinstance(result, list | tuple):
-        for part in result:
-            yield from _leaves(part)
-    else:
-        yield result
-
-
-def _convert(result: Result, which: int) -> Any:
-    """Turn each interval into its lower end (0), its upper end (1) or its middle (2)."""
-    if isinstance(result, list | tuple):
-        return type(result)(_convert(part, which) for part in result)
-    low, high = (mpmath.mp.make_mpf(end) for end in ends(result))
-    return (low, high)[which] if which < 2 else midpoint(low, high)
-
-
-def midpoint(low: Any, high: Any) -> Any:
-    """Give the middle of an enclosure, with no rounding."""
-    return low if low == high else mpmath.ldexp(mpmath.fadd(low, high, exact=True), -1)
+def to_mpf(result: Any, end: str | None = None) -> Any:
+    """Turn each interval into its ``"low"`` or ``"high"`` end, or its middle, with no rounding."""
+    if isinstance(result, Interval):
+        doubled = 2 * getattr(result, end) if end else result.low + result.high
+        return mpmath.mp.make_mpf(libmpf.from_man_exp(doubled, result.exponent - 1))
+    if isinstance(result, float):
+        return mpmath.mpf(result)
+    return type(result)(to_mpf(part, end) for part in result)

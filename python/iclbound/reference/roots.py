@@ -2,54 +2,69 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
 
 from iclbound.reference.interval import (
     BITS,
     Interval,
     Real,
     UndecidedError,
-    ends,
     hull,
+    interval,
     magnitude,
     middle,
     power_of_two,
     sign,
     width,
+    working_bits,
 )
 
+Evaluated: TypeAlias = tuple[Real, Callable[[], Real]]
+"""A function's value at a point, and a callable for its slope there."""
+
 _MAX_STEPS = 200
+_CHEAP_BITS = 400
 
 
 def root(
-    function: Callable[[Interval], tuple[Real, Callable[[], Real]]],
-    start: Real,
-    *,
-    absolute: bool = False,
+    function: Callable[[Interval], Evaluated], start: Real, *, absolute: bool = False
 ) -> Interval:
     """Enclose the root of a monotone function, from a start where Newton's method converges.
 
-    `function(x)` gives the value at `x`, and a callable for the slope there. Newton's method only
-    proposes the ends: they are returned if the function provably changes sign between them.
-    Accuracy is relative to the root, or to at least 1 if `absolute`.
+    Newton's method only proposes the ends: they are returned if the function provably changes
+    sign between them. Accuracy is relative to the root, or to at least 1 if `absolute`.
     """
-    bits, x = BITS.get(), middle(start)
-    for _ in range(_MAX_STEPS):
-        residual, slope = function(x)
-        step = Interval(ends(residual)) / slope()
-        size = max(magnitude(x), 0) if absolute else magnitude(x)
-        noise = max(width(step), size - bits)
-        if noise > size - 8:
-            raise UndecidedError
-        x = middle(x - step)
-        remaining = 2 * magnitude(step) - size  # what is left after a step, roughly
-        if remaining > noise + 2:
-            continue
-        radius = power_of_two(math.ceil(noise) + 5)
+    proposals = _newton(function, start, absolute)
+    while True:
+        x, radius = next(proposals)
         low, high = middle(x - radius), middle(x + radius)
         if sign(function(low)[0]) * sign(function(high)[0]) <= 0:
             return hull(low, high)
+
+
+def _newton(
+    function: Callable[[Interval], Evaluated], start: Real, absolute: bool
+) -> Iterator[tuple[Interval, Interval]]:
+    """Yield points that seem as near the root as the precision allows, each with how near."""
+    bits = BITS.get()
+    if bits > _CHEAP_BITS:  # A step doubles the right digits, so only the last needs all the bits.
+        with working_bits(bits // 2 + 32), contextlib.suppress(UndecidedError):
+            start, _ = next(_newton(function, start, absolute))
+    x = middle(start)
+    for _ in range(_MAX_STEPS):
+        residual, slope = function(x)
+        step = interval(residual) / slope()
+        size = max(magnitude(x), 0) if absolute else magnitude(x)
+        noise = max(width(step), size - bits)
+        if noise > size - 8:
+            break
+        x = middle(x - step)
+        remaining = 2 * magnitude(step) - size  # what is left after a step, roughly
+        if remaining <= noise + 2:
+            yield x, power_of_two(math.ceil(noise) + 5)
     raise UndecidedError
 
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import functools
 import importlib
 import inspect
+import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from iclbound import formulas
 from iclbound.reference import arguments, precision
-from iclbound.reference.interval import INFINITY
 
 
 class Twin:
@@ -36,14 +36,19 @@ class Twin:
     def at(self, values: Mapping[str, Any]) -> Callable[[], precision.Result]:
         """Check exact arguments, and give the computation for `precision` to run."""
         arguments.check(self.formula, values)
-        lifted = {name: INFINITY if isinstance(x, float) else x for name, x in values.items()}
-        return functools.partial(self.definition, **lifted)
+        if float in map(type, values.values()):
+            return self._trivial
+        return functools.partial(self.definition, **values)
+
+    def _trivial(self) -> float:
+        """Give the value at an infinite KL or budget, the only infinite arguments."""
+        return int(self.formula.side == "upper") if self.formula.rounds_safely else math.inf
 
     def _read(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
-        given = dict(zip(self._positional, args, strict=False))
-        if len(args) > len(self._positional) or given.keys() & kwargs.keys():
+        given = dict(zip(self._positional, args, strict=False), **kwargs)
+        if len(given) < len(args) + len(kwargs) or len(args) > len(self._positional):
             raise TypeError(f"the arguments do not fit {self.formula.name}{self.__signature__}")
-        return arguments.read(self.formula, given | kwargs)
+        return arguments.read(self.formula, given)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return find, (self.formula.name,)
@@ -65,11 +70,16 @@ def _signature(formula: formulas.Formula) -> inspect.Signature:
     return inspect.Signature([*listed, parameter("digits", parameter.KEYWORD_ONLY, default=50)])
 
 
-def find(name: str) -> Twin:
-    """Find the mpmath form of a listed formula."""
-    area, _, function = formulas.get(name).name.rpartition(".")
+@functools.cache
+def _twin(name: str) -> Twin:
+    area, _, function = name.rpartition(".")
     found: Twin = getattr(importlib.import_module(f"iclbound.reference.{area}"), function)
     return found
+
+
+def find(name: str) -> Twin:
+    """Find the mpmath form of a listed formula."""
+    return _twin(formulas.get(name).name)
 
 
 def enclose(name: str, /, *args: Any, digits: int = 50, **kwargs: Any) -> tuple[Any, Any]:
@@ -79,6 +89,7 @@ def enclose(name: str, /, *args: Any, digits: int = 50, **kwargs: Any) -> tuple[
     ------
     ValueError
         If the name or an argument is unknown, or an argument is missing or outside its range.
+        `digits` is at most 10,000, and a vector has at most a million entries.
 
     Examples
     --------

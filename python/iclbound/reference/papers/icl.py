@@ -5,16 +5,17 @@ Below, A is the ambiguity, S the saliency, L = ln(1/delta) and C = A + ln(2 sqrt
 
 from __future__ import annotations
 
+import math
 from fractions import Fraction
 from typing import Any
 
 from iclbound.reference.bounds import complexity
-from iclbound.reference.interval import INFINITY, Real, ceil, log, maximum, sign, sqrt
+from iclbound.reference.interval import Real, ceil, log, maximum, sign, sqrt
 from iclbound.reference.roots import least
 from iclbound.reference.twins import Twin
 from iclbound.reference.vectors import rows
 
-_SUM_TOLERANCE = Fraction(1, 100)
+_SUM_TOLERANCE = 0.01 + 1e-15
 
 
 def _root_bound(risk: Fraction, kl: Real, k: Fraction | int, delta: Fraction) -> Real:
@@ -22,7 +23,7 @@ def _root_bound(risk: Fraction, kl: Real, k: Fraction | int, delta: Fraction) ->
 
 
 def _fast_bound(risk: Fraction, ambiguity: Fraction, k: Fraction | int, delta: Fraction) -> Real:
-    return 2 * (risk + complexity(ambiguity, k, delta) / Fraction(k))
+    return 2 * (risk + complexity(ambiguity, k, delta) / k)
 
 
 def _gain(d: Fraction, ratio: Fraction) -> Real:
@@ -37,7 +38,7 @@ def _examples(ambiguity: Fraction, margin: Fraction, delta: Fraction) -> int:
 def ambiguity(probabilities: Any) -> Real:
     """Give the mean entropy of one or more distributions."""
     table = rows("probabilities", probabilities)
-    if any(abs(sum(row, Fraction(-1))) > _SUM_TOLERANCE for row in table):
+    if any(abs(math.fsum(row) - 1) > _SUM_TOLERANCE for row in table):
         raise ValueError("probabilities must sum to 1 along the last axis")
     return Fraction(-1, len(table)) * sum(p * log(p) for row in table for p in row if p)
 
@@ -67,7 +68,7 @@ def saturation_point(ambiguity: Fraction, saliency: Fraction) -> Real:
 
 
 @Twin
-def crossover(risk: Fraction, ambiguity: Fraction, delta: Fraction) -> Real:
+def crossover(risk: Fraction, ambiguity: Fraction, delta: Fraction) -> Real | float:
     """Give the first k at which Theorem 14 is below Theorem 2, or infinity."""
 
     def beats(k: int) -> bool:
@@ -79,7 +80,7 @@ def crossover(risk: Fraction, ambiguity: Fraction, delta: Fraction) -> Real:
 
     # It needs k > 8 C^2/(A + L) > 8 A + 22, where sqrt(k) times the difference falls, then rises.
     k = least(lambda k: beats(k) or past_its_best(k), 22 + int(8 * ambiguity))
-    return k if beats(k) else INFINITY
+    return k if beats(k) else math.inf
 
 
 @Twin
