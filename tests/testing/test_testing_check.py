@@ -58,6 +58,25 @@ def test_zero_near_one_is_caught():
     assert 1 - 1e-5 < error.report.smallest_failure.arguments["q"] < 1
 
 
+def test_a_rare_error_of_one_ulp_is_caught_by_default():
+    def rounded_up_once(risk, n, delta):
+        return min(math.nextafter(risk + math.sqrt(-math.log(delta) / (2 * n)), 2), 1)
+
+    with pytest.raises(AssertionError) as caught:
+        testing.check(rounded_up_once, "hoeffding")
+    assert caught.value.report.inaccurate == 0 < caught.value.report.unsafe < 100
+
+
+def test_a_fault_in_a_small_region_is_caught_and_its_input_shortened():
+    def faulty(risk, kl, n, delta):
+        return bounds.mcallester(risk, kl, n, delta) - 1e-9 * (risk == 0 and 1e4 < n < 1e5)
+
+    with pytest.raises(AssertionError) as caught:
+        testing.check(faulty, "mcallester")
+    found = caught.value.report.smallest_failure.arguments
+    assert found["risk"] == 0 and len(repr(found["kl"])) <= 6 and len(repr(found["delta"])) <= 6
+
+
 def test_a_misplaced_bracket_is_caught_and_the_right_one_is_not():
     def misplaced(risk, kl, n, delta):
         return risk + math.sqrt(kl + math.log(2 * math.sqrt(n) / delta) / (2 * n))
@@ -114,6 +133,7 @@ def test_generated_cases_are_valid(formula):
         ("maurer", {"ranges": {"risks": (0, 1)}}, "the nearest is 'risk'"),
         ("maurer", {"ranges": {"risk": (2, 3)}}, "range for risk is empty"),
         ("maurer", {"tolerance": math.nan}, "tolerance must be"),
+        ("maurer", {"examples": 10**6 + 1}, "examples must be from 1"),
         ("binary_kl", {"safe": True}, "no safe side"),
     ],
 )

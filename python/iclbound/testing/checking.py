@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import contextlib
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-import hypothesis
-from hypothesis import HealthCheck, Phase, Verbosity
-from hypothesis.errors import Flaky, NoSuchExample, Unsatisfiable
-
 from iclbound import formulas
-from iclbound.testing import strategies, trials
-from iclbound.testing.strategies import Case, Ranges
+from iclbound.testing import trials
+from iclbound.testing.cases import Case, Cases, Ranges
 from iclbound.testing.trials import Trial
+
+_MOST_EXAMPLES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -61,7 +58,7 @@ def check(
     tolerance: float | None = None,
     safe: bool | None = None,
     capped: bool = True,
-    examples: int = 200,
+    examples: int = 2000,
     seed: int = 0,
     ranges: Ranges | None = None,
 ) -> Report:
@@ -80,7 +77,7 @@ def check(
     capped
         False lets a bound on a risk exceed 1, and counts that as 1.
     examples, seed
-        How many cases to generate besides the edge cases, and from which seed.
+        How many cases to generate besides the edge cases, up to a million, and from which seed.
     ranges
         The (low, high) to keep an argument within, by name. The default is the whole domain.
 
@@ -98,17 +95,14 @@ def check(
         raise TypeError(f"function must be callable, not {type(function).__name__}")
     if not limit >= 0:
         raise ValueError(f"tolerance must be at least 0, got {limit}")
-    if operator.index(examples) < 1:
-        raise ValueError(f"examples must be at least 1, got {examples}")
+    if not 1 <= operator.index(examples) <= _MOST_EXAMPLES:
+        raise ValueError(f"examples must be from 1 to {_MOST_EXAMPLES:,}, got {examples}")
     if must_be_safe and formula.side is None:
         raise ValueError(f"{formula.short_name} is not a bound, so it has no safe side")
-    tried: dict[str, Trial] = {}
+    call = trials.caller(function, formula)
 
     def attempt(case: Case) -> Trial:
-        key = repr(case)
-        if key not in tried:
-            tried[key] = trials.run(function, formula, case, capped=capped)
-        return tried[key]
+        return trials.run(call, formula, case, capped=capped)
 
     def inaccurate(trial: Trial) -> bool:
         return trial.error > limit or not trial.answered
@@ -116,19 +110,17 @@ def check(
     def fails(trial: Trial) -> bool:
         return inaccurate(trial) or (must_be_safe and trial.unsafe)
 
-    def search(condition: Callable[[Case], bool]) -> None:
-        with contextlib.suppress(NoSuchExample, Unsatisfiable, Flaky):
-            hypothesis.find(cases, condition, settings=_settings(examples), random=Random(seed))
-
-    cases = strategies.arguments(name, ranges=ranges)
-    for case in strategies.edge_cases(name, ranges=ranges):
-        attempt(case)
-    search(lambda case: not attempt(case))  # Never satisfied, so it sees every example.
-    sample = list(tried.values())  # Shrinking comes after this, or it would skew the counts.
+    # Independent draws: Hypothesis mostly varies its earlier cases, and so finds far fewer faults.
+    cases, random = Cases(formula, ranges), Random(seed)
+    drawn = filter(cases.is_valid, (cases.draw(random) for _ in range(examples)))
+    sample = list(map(attempt, {repr(case): case for case in (*cases.edges(), *drawn)}.values()))
     if not sample:
         raise ValueError(f"no input within these ranges is valid for {formula.short_name}")
-    if any(map(fails, sample)):
-        search(lambda case: fails(attempt(case)))
+    smallest = min(filter(fails, sample), key=_size, default=None)
+    if smallest:
+        for argument in formula.names:
+            simpler = filter(fails, map(attempt, cases.simpler(smallest.arguments, argument)))
+            smallest = min(smallest, next(simpler, smallest), key=_size)
     report = Report(
         formula=formula.name,
         tolerance=limit,
@@ -136,7 +128,7 @@ def check(
         unsafe=sum(trial.unsafe for trial in sample),
         inaccurate=sum(map(inaccurate, sample)),
         worst=max(sample, key=lambda trial: trial.error),
-        smallest_failure=min(filter(fails, tried.values()), key=_size, default=None),
+        smallest_failure=smallest,
     )
     if report.smallest_failure:
         raise CheckError(report)
@@ -146,15 +138,3 @@ def check(
 def _size(trial: Trial) -> tuple[int, float]:
     """Prefer input that is short to write, and then the clearer failure."""
     return len(repr(trial.arguments)), -trial.error
-
-
-def _settings(examples: int) -> hypothesis.settings:
-    return hypothesis.settings(
-        max_examples=examples,
-        database=None,
-        deadline=None,
-        derandomize=False,
-        phases=(Phase.generate, Phase.shrink),
-        suppress_health_check=list(HealthCheck),
-        verbosity=Verbosity.quiet,
-    )

@@ -16,6 +16,7 @@ import mpmath
 from iclbound.formulas import LARGEST_COUNT, Formula
 from iclbound.reference import arguments
 from iclbound.reference.exact_value import ExactValue
+from iclbound.testing.cases import Case
 
 _DIGITS = 25
 _UNDERFLOW = 1e-280
@@ -42,18 +43,29 @@ class Trial:
         return f"({call}) {verb} {self.returned!r}; exact {self.exact}"
 
 
-def run(
-    function: Callable[..., Any], formula: Formula, case: dict[str, Any], *, capped: bool
-) -> Trial:
-    """Call `function` on one case and measure its error."""
-    given = copy.deepcopy(case)
-    by_name = _takes_by_name(function, case)
-    positional = [given.pop(a.name) for a in formula.arguments if not (by_name or a.keyword_only)]
+def caller(function: Callable[..., Any], formula: Formula) -> Callable[[Case], Any]:
+    """Pass cases to `function`: by name if it has all the names, and otherwise in order."""
+    try:
+        parameters = list(inspect.signature(function).parameters.values())
+    except (TypeError, ValueError):
+        parameters = []
+    by_name = formula.names.keys() <= {p.name for p in parameters if p.kind != p.POSITIONAL_ONLY}
+    positional = [a.name for a in formula.arguments if not (by_name or a.keyword_only)]
+
+    def call(case: Case) -> Any:
+        given = {name: copy.deepcopy(x) if isinstance(x, list) else x for name, x in case.items()}
+        return function(*[given.pop(name) for name in positional], **given)
+
+    return call
+
+
+def run(call: Callable[[Case], Any], formula: Formula, case: Case, *, capped: bool) -> Trial:
+    """Call an implementation on one case and measure its error."""
     truth = ExactValue(formula, arguments.read(formula, case), _DIGITS)
     low = truth.low
     exact, shown = list(_flat(low)), mpmath.nstr(low, 20)
     try:
-        returned = function(*positional, **given)
+        returned = call(case)
         answers = [float(x) for x in _flat(returned)]
     except Exception as error:
         refused = formula.result == "count" and LARGEST_COUNT < low < math.inf
@@ -69,14 +81,6 @@ def run(
     wrong_side = 1 if formula.side == "upper" else -1
     unsafe = formula.side is not None and truth.compare(unrounded) == wrong_side
     return Trial(case, returned, shown, error_size, unsafe)
-
-
-def _takes_by_name(function: Callable[..., Any], case: dict[str, Any]) -> bool:
-    try:
-        parameters = inspect.signature(function).parameters.values()
-    except (TypeError, ValueError):
-        return False
-    return case.keys() <= {p.name for p in parameters if p.kind != p.POSITIONAL_ONLY}
 
 
 def _unrounded(answer: Any) -> arguments.Exact:
@@ -100,14 +104,14 @@ def _is_a_risk(formula: Formula) -> bool:
     return formula.arguments[0].name in ("risk", "q", "errors")
 
 
-def _empirical_risk(formula: Formula, case: dict[str, Any]) -> float:
+def _empirical_risk(formula: Formula, case: Case) -> float:
     if formula.side is None:
         return 0.0
     risk: float = case["errors"] / case["n"] if "errors" in case else case.get("risk", 0.0)
     return max(risk, case.get("q", 0.0))
 
 
-def _largest_term(case: dict[str, Any]) -> float:
+def _largest_term(case: Case) -> float:
     """Size up the scores of a prior predictive, whose differences are its log-probabilities."""
     terms = (
         abs(t * m) + t * t / case["precision"] / 2
