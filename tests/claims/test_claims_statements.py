@@ -179,6 +179,8 @@ def test_a_result_pickles_and_makes_a_frame():
         ("icl.thm2", {"repair": True, "k": 10**6}, "at most 200 examples"),
         ("icl.thm2", {"repair": True, "losses": 1}, "losses must be a list"),
         ("icl.thm2", {"repair": True, "losses": [[1]]}, "two rows of two losses"),
+        ("icl.thm2", {"repair": True, "chance": "0." + "3" * 400}, "330 decimal places"),
+        ("icl.thm2", {"repair": True, "chance": "0." + "3" * 300, "k": 200}, "fewer digits"),
         ("icl.thm4", {"k": 29}, "needs k >= 30"),
         ("icl.lemma2", {"signal": 2}, "needs signal <= prior_var"),
         ("icl.thm10", {}, "icl.thm10, which is unproved, has no exact statement"),

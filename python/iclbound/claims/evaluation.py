@@ -6,10 +6,10 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal
 
 from iclbound.claims.ledger import get
-from iclbound.claims.results import Evaluation, Inequality
+from iclbound.claims.results import EngineName, Evaluation, Inequality
 
 if TYPE_CHECKING:
-    from iclbound.claims.statements.registry import Sides, Statement
+    from iclbound.claims.statements.registry import Sides
 
 _STANDARD_ERRORS = 4
 
@@ -25,7 +25,8 @@ def evaluate(
     Raises
     ------
     ValueError
-        If the claim has no such statement, or the inputs do not meet its hypotheses.
+        If the claim has no such statement, or the inputs miss its hypotheses or pass a limit: 200
+        examples where every sample is listed, else 1e6; 10,000 dimensions; 330 decimal places.
 
     Examples
     --------
@@ -34,16 +35,9 @@ def evaluate(
     >>> evaluate("icl.thm2", size=20).holds
     True
     """
-    from iclbound.claims.engines import ENGINES
-
-    if engine not in ENGINES:
+    if engine not in ("rust", "mpmath"):
         raise ValueError(f"engine must be 'rust' or 'mpmath', got {engine!r}")
-    chosen = ENGINES[engine]
-    id = get(id).id
-    statement = _statement(id, repair, simulated=False)
-    given = statement.read(inputs)
-    found = (_judge(sides, chosen.tolerance) for sides in statement.sides(chosen, given))
-    return Evaluation(id, repair, engine, _plain(vars(given)), tuple(found))
+    return _run(id, repair, engine, inputs)
 
 
 def simulate(id: str, *, repair: bool = False, **inputs: Any) -> Evaluation:
@@ -54,21 +48,15 @@ def simulate(id: str, *, repair: bool = False, **inputs: Any) -> Evaluation:
     Raises
     ------
     ValueError
-        If the claim has no simulation, or the inputs do not meet its hypotheses.
+        If the claim has no simulation, or the inputs miss its hypotheses or pass a limit: 100,000
+        trials, and those of `evaluate` and of the simulators.
 
     Examples
     --------
     >>> simulate("icl.thm8").holds, simulate("icl.thm8", repair=True).holds
     (False, True)
     """
-    from iclbound.claims.engines import ENGINES
-
-    rust = ENGINES["rust"]
-    id = get(id).id
-    statement = _statement(id, repair, simulated=True)
-    given = statement.read(inputs)
-    found = (_judge(sides, rust.tolerance) for sides in statement.sides(rust, given))
-    return Evaluation(id, repair, "simulation", _plain(vars(given)), tuple(found))
+    return _run(id, repair, "simulation", inputs)
 
 
 def evaluations(id: str) -> tuple[Evaluation, ...]:
@@ -84,15 +72,21 @@ def evaluations(id: str) -> tuple[Evaluation, ...]:
     )
 
 
-def _statement(id: str, repair: bool, *, simulated: bool) -> Statement:
+def _run(id: str, repair: bool, engine: EngineName, inputs: dict[str, Any]) -> Evaluation:
+    from iclbound.claims.engines import ENGINES
     from iclbound.claims.statements import STATEMENTS
 
-    claim = get(id)
-    if (id, repair, simulated) not in STATEMENTS:
-        subject = f"the repair of {id}" if repair else f"{id}, which is {claim.verdict},"
+    claim, simulated = get(id), engine == "simulation"
+    statement = STATEMENTS.get((claim.id, repair, simulated))
+    if statement is None:
+        subject = (
+            f"the repair of {claim.id}" if repair else f"{claim.id}, which is {claim.verdict},"
+        )
         kind = "simulation" if simulated else "exact statement to evaluate"
-        raise ValueError(f"{subject} has no {kind}; evaluations({id!r}) runs all that it has")
-    return STATEMENTS[id, repair, simulated]
+        raise ValueError(f"{subject} has no {kind}; evaluations({claim.id!r}) runs all that it has")
+    chosen, given = ENGINES["rust" if simulated else engine], statement.read(inputs)
+    found = (_judge(sides, chosen.tolerance) for sides in statement.sides(chosen, given))
+    return Evaluation(claim.id, repair, engine, _plain(vars(given)), tuple(found))
 
 
 def _judge(sides: Sides, tolerance: Fraction) -> Inequality:

@@ -159,5 +159,9 @@ def for_function(name: str) -> Claim | None:
     >>> for_function("icl.quality_ratio") is None
     True
     """
-    name = name.removeprefix("papers.")
-    return next((claim for claim in entries() if name in claim.functions), None)
+    return _by_function().get(name.removeprefix("iclbound.").removeprefix("papers."))
+
+
+@functools.cache
+def _by_function() -> dict[str, Claim]:
+    return {name: claim for claim in entries() for name in claim.functions}

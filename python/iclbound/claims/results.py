@@ -10,6 +10,8 @@ from iclbound import _frames
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+EngineName = Literal["rust", "mpmath", "simulation"]
+
 
 @dataclass(frozen=True)
 class Inequality:
@@ -40,7 +42,7 @@ class Evaluation:
 
     id: str
     repair: bool
-    engine: Literal["rust", "mpmath", "simulation"]
+    engine: EngineName
     inputs: dict[str, Any]
     inequalities: tuple[Inequality, ...]
 

@@ -90,13 +90,6 @@ def _leave_one_out(_: Engine, x: Given) -> Assertions:
     yield Sides("the mean leave-one-out loss", held_out, "the mean risk at k - 1", risk, equal=True)
 
 
-@statement("icl.thm15", size=1000, k=128, epsilon="1/2", delta=DELTA)
-def _implicit_sample_complexity(engine: Engine, x: Given) -> Assertions:
-    enough = engine("icl.implicit_fast_rate_sample_complexity", engine.log(2), x.epsilon, x.delta)
-    require(x.k >= enough, f"k >= {enough}")
-    yield _risk_within(_unseen(x), x.epsilon)
-
-
 @statement("icl.thm15", p="1/1300", chance="3/4", epsilon="1/2", k=1, delta=DELTA)
 def _fast_sample_complexity(engine: Engine, x: Given) -> Assertions:
     enough = engine("icl.fast_rate_sample_complexity", _entropy(engine, x.p), x.epsilon, x.delta)

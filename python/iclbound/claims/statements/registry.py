@@ -45,6 +45,7 @@ _NAMES = {
 }
 DOMAINS = {name: domain for domain, names in _NAMES.items() for name in names.split()}
 LONGEST_LIST = 720
+_LONGEST_DENOMINATOR = 1100  # bits; enough for every float
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,7 @@ def statement(
     """Register the function as a claim's statement. A refuted claim's defaults are its witness."""
 
     def register(body: Body) -> Body:
+        assert (id, repair, simulated) not in STATEMENTS, f"{id} is declared twice"
         STATEMENTS[id, repair, simulated] = Statement(body, defaults)
         return body
 
@@ -91,6 +93,7 @@ def require(condition: bool, hypothesis: str) -> None:
 def binomial(n: int, chance: Fraction) -> Iterator[tuple[int, Fraction]]:
     """Yield each number of successes in `n` trials, with its exact probability."""
     require(n <= 200, "at most 200 examples, since it goes through every sample")
+    require(n * chance.denominator.bit_length() <= 100_000, "fewer digits, or fewer examples")
     for hits in range(n + 1):
         yield hits, math.comb(n, hits) * chance**hits * (1 - chance) ** (n - hits)
 
@@ -104,4 +107,6 @@ def _read(name: str, value: Any, default: Any) -> Any:
     number, domain = exact(value, name), DOMAINS[name]
     if not contains(domain, number):
         raise ValueError(f"{name} must be {domain}, got {value}")
+    if Fraction(number).denominator.bit_length() > _LONGEST_DENOMINATOR:
+        raise ValueError(f"{name} must have at most 330 decimal places")
     return int(number) if domain.whole else number
