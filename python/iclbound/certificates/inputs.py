@@ -97,6 +97,7 @@ def _from_mapping(columns: Mapping[Any, Any]) -> Table:
                 f"{name!r} has {len(vector)} results and {first!r} has {len(vectors[first])}: "
                 "every candidate must be scored on the same examples"
             )
+    check_size(len(vectors[first]), len(vectors))
     indexes = [column.index for column in columns.values() if hasattr(column, "iloc")]
     if len(indexes) > 1 and not all(indexes[0].equals(index) for index in indexes):
         raise ValueError("the series have different indexes: join them in a data frame first")
