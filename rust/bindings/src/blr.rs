@@ -1,18 +1,12 @@
 //! Bayesian linear regression.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, mpsc};
-use std::time::Duration;
-
 use iclbound::blr::{self, ExpectedKl, ExpectedLoss, Model, Shortfall, Summary};
 use iclbound::random::Random;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
+use crate::interrupt::{PATIENCE, supervise};
 use crate::value_error;
-
-/// The longest that Ctrl-C waits.
-const PATIENCE: Duration = Duration::from_millis(50);
 
 type Floats<'py> = Bound<'py, PyArray1<f64>>;
 
@@ -81,27 +75,6 @@ impl Simulation {
         };
         Ok(summaries.map_err(value_error)?.into_iter().map(export).collect())
     }
-}
-
-/// Does `work` on another thread, and tells it to stop if a signal handler raises on this one.
-fn supervise<Output: Send>(
-    py: Python,
-    work: impl FnOnce(&(dyn Fn() -> bool + Sync)) -> Output + Send,
-) -> PyResult<Output> {
-    let interrupted = &AtomicBool::new(false);
-    let (running, finished) = mpsc::channel::<()>();
-    let finished = Mutex::new(finished);
-    std::thread::scope(|scope| {
-        let worker = std::thread::Builder::new().spawn_scoped(scope, move || {
-            let _running = running;
-            work(&|| interrupted.load(Relaxed))
-        })?;
-        let wait = || finished.lock().expect("never shared").recv_timeout(PATIENCE);
-        while py.detach(wait) == Err(mpsc::RecvTimeoutError::Timeout) {
-            py.check_signals().inspect_err(|_| interrupted.store(true, Relaxed))?;
-        }
-        Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    })
 }
 
 fn checked((d, prior_var, noise_var): (usize, f64, f64)) -> PyResult<Model> {

@@ -6,10 +6,17 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyFloat, PyInt, PyTuple};
 
+use crate::interrupt::supervise;
 use crate::value_error;
 
 /// Work shorter than this keeps the GIL: getting it back can take far longer.
 const DETACH_NANOSECONDS: usize = 5_000;
+
+/// Work this long can be interrupted, for the price of starting a thread.
+const SUPERVISE_NANOSECONDS: usize = 10_000_000;
+
+type Evaluate<const N: usize> =
+    fn([Operand; N], &mut [f64], &(dyn Fn() -> bool + Sync)) -> iclbound::Result<()>;
 
 /// Adds to `module` one function for each line `name: Formula(argument, ...);`.
 ///
@@ -78,7 +85,7 @@ pub fn call<'py, const N: usize, F: Formula<N>>(
     for (slot, argument) in numbers.iter_mut().zip(arguments) {
         let Some(value) = number(argument) else {
             let names = F::ARGUMENTS.map(|argument| argument.name);
-            return broadcast(module, name, names, arguments, F::NANOSECONDS, F::evaluate_many);
+            return broadcast(module, name, names, arguments, F::NANOSECONDS, F::evaluate_until);
         };
         *slot = value;
     }
@@ -92,7 +99,7 @@ fn broadcast<'py, const N: usize>(
     names: [&str; N],
     arguments: [&Bound<'py, PyAny>; N],
     nanoseconds: usize,
-    evaluate: fn([Operand; N], &mut [f64]) -> iclbound::Result<()>,
+    evaluate: Evaluate<N>,
 ) -> PyResult<Bound<'py, PyAny>> {
     static CONVERT: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
     let py = module.py();
@@ -106,9 +113,12 @@ fn broadcast<'py, const N: usize>(
     {
         let mut borrowed = out.readwrite();
         let values = borrowed.as_slice_mut()?;
-        let long = values.len().saturating_mul(nanoseconds) >= DETACH_NANOSECONDS;
-        let run = || evaluate(operands, values);
-        if long { py.detach(run) } else { run() }.map_err(value_error)?;
+        match values.len().saturating_mul(nanoseconds) {
+            ..DETACH_NANOSECONDS => evaluate(operands, values, &|| false),
+            SUPERVISE_NANOSECONDS.. => supervise(py, |stop| evaluate(operands, values, stop))?,
+            _ => py.detach(|| evaluate(operands, values, &|| false)),
+        }
+        .map_err(value_error)?;
     }
     if shape.is_empty() { out.call_method0("item") } else { Ok(out.into_any()) }
 }

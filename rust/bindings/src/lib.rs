@@ -7,6 +7,7 @@ mod blr;
 mod bounds;
 mod certificates;
 mod delimited;
+mod interrupt;
 mod kernels;
 mod papers;
 mod policy;

@@ -55,17 +55,15 @@ impl Domain {
     /// Whether all of `values` are accepted.
     #[inline(always)]
     pub fn contains_all(&self, values: &[f64]) -> bool {
-        // Non-negative floats are ordered as their bits, and integer sums vectorise better than
-        // comparisons. Only a negative value, -0 included, or a bad one needs the second look.
-        let (least, greatest) = (self.least.max(0.0).to_bits(), self.greatest.to_bits());
-        let (mut signs, mut fractions) = (0, 0);
-        for value in values {
-            let bits = value.to_bits();
-            signs |= bits.wrapping_sub(least) | greatest.wrapping_sub(bits);
-            fractions |= if self.whole { bits ^ value.trunc().to_bits() } else { 0 };
+        let mut screen = Screen::default();
+        let signed = self.least < 0.0;
+        if !signed {
+            for &value in values {
+                screen.add(self, value);
+            }
         }
         let mut accepted = true;
-        if self.greatest < 0.0 || signs >> 63 | fractions != 0 {
+        if signed || !screen.passed() {
             for &value in values {
                 accepted &= self.contains(value);
             }
@@ -77,6 +75,39 @@ impl Domain {
     #[inline(always)]
     pub fn contains(&self, value: f64) -> bool {
         (value >= self.least) & (value <= self.greatest) & (!self.whole | (value.trunc() == value))
+    }
+}
+
+/// A check that is cheap enough to share a loop with the arithmetic.
+///
+/// It passes no bad value. It may stop a good one that is negative, -0 included.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Screen {
+    signs: u64,
+    fractions: u64,
+}
+
+impl Screen {
+    /// Non-negative floats are ordered as their bits, and integer sums vectorise better than
+    /// comparisons.
+    #[inline(always)]
+    pub fn add(&mut self, domain: &Domain, value: f64) {
+        let (bits, greatest) = (value.to_bits(), domain.greatest.to_bits());
+        let least = if domain.least > 0.0 { domain.least.to_bits() } else { 0 };
+        self.signs |= bits.wrapping_sub(least) | greatest.wrapping_sub(bits) | greatest & 1 << 63;
+        self.fractions |= if domain.whole { bits ^ value.trunc().to_bits() } else { 0 };
+    }
+
+    #[inline(always)]
+    pub fn add_row<const N: usize>(&mut self, arguments: &[Argument; N], row: [f64; N]) {
+        for which in 0..N {
+            self.add(&arguments[which].domain, row[which]);
+        }
+    }
+
+    #[inline(always)]
+    pub fn passed(self) -> bool {
+        self.signs >> 63 | self.fractions == 0
     }
 }
 

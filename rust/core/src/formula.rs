@@ -4,11 +4,28 @@ use std::array::from_fn;
 use std::sync::Mutex;
 
 use crate::error::subscript;
-use crate::float::{dispatch, prefetch};
+use crate::float::{Aligned, dispatch, prefetch};
 use crate::{Argument, Error, Operand, Result, broadcast_shape, parallel};
 
 /// The most points that [`Formula::block`] is given: its scratch arrays stay in the first cache.
 pub const BLOCK: usize = 128;
+
+/// A full block of one argument, or of results.
+pub type Block = [f64; BLOCK];
+
+/// Where a block keeps values from one pass to the next. Clearing it for each would cost a tenth.
+#[repr(C, align(64))]
+pub struct Scratch {
+    pub(crate) doubles: [Block; 7],
+    pub(crate) singles: [[f32; BLOCK]; 6],
+}
+
+impl Default for Scratch {
+    #[inline(always)]
+    fn default() -> Self {
+        Self { doubles: [[0.0; BLOCK]; 7], singles: [[0.0; BLOCK]; 6] }
+    }
+}
 
 /// A function of `N` floats. Implement [`Self::kernel`]; call [`Self::evaluate`] or
 /// [`Self::evaluate_many`].
@@ -32,13 +49,17 @@ pub trait Formula<const N: usize> {
     /// The kernel over columns as long as `out`. A long kernel is faster as several short passes,
     /// which must give the same bits.
     #[inline(always)]
-    fn block(columns: [&[f64]; N], out: &mut [f64]) {
-        update_rows(
-            columns,
-            out,
-            #[inline(always)]
-            |_, arguments| Self::kernel(arguments),
-        );
+    fn block(columns: [&[f64]; N], out: &mut [f64], _scratch: &mut Scratch) {
+        let done = fill_groups::<N, 32, Self>(columns, out, 0);
+        let done = fill_groups::<N, 8, Self>(columns, out, done);
+        fill_groups::<N, 1, Self>(columns, out, done);
+    }
+
+    /// For a kernel so short that the checks would be much of its time: a full block, computed while
+    /// it is checked. If this returns false, the block is checked and computed in turn.
+    #[inline(always)]
+    fn screened_block(_columns: [&Block; N], _out: &mut Block, _scratch: &mut Scratch) -> bool {
+        false
     }
 
     /// The value at one point.
@@ -64,6 +85,18 @@ pub trait Formula<const N: usize> {
     /// # Errors
     /// If the shapes do not fit each other or `out`, or an element is NaN or outside its domain.
     fn evaluate_many(operands: [Operand; N], out: &mut [f64]) -> Result<()> {
+        Self::evaluate_until(operands, out, &|| false)
+    }
+
+    /// [`Self::evaluate_many`], for work that may have to be given up.
+    ///
+    /// # Errors
+    /// Also if `stop`, which every thread calls often, returns true.
+    fn evaluate_until(
+        operands: [Operand; N],
+        out: &mut [f64],
+        stop: &(dyn Fn() -> bool + Sync),
+    ) -> Result<()> {
         let shape = broadcast_shape(&Self::ARGUMENTS.map(|argument| argument.name), &operands)?;
         if out.len() != shape.iter().product() {
             return Err(Error::new(format!("{} results do not fill shape {shape:?}", out.len())));
@@ -71,66 +104,79 @@ pub trait Formula<const N: usize> {
         let nanoseconds = out.len().saturating_mul(Self::NANOSECONDS);
         let piece =
             (parallel::PIECE_NANOSECONDS / Self::NANOSECONDS).max(1).next_multiple_of(BLOCK);
-        let failures = Mutex::new(Vec::new());
-        parallel::for_each(out.chunks_mut(piece).enumerate(), nanoseconds, |(number, out)| {
+        let earliest = Mutex::new(None::<(usize, Error)>);
+        let failure = || earliest.lock().expect("nothing panics under this lock");
+        // Pieces are handed out in order, so none after a failure can hold an earlier one.
+        let pieces = out
+            .chunks_mut(piece)
+            .enumerate()
+            .map_while(|piece| (failure().is_none() && !stop()).then_some(piece));
+        parallel::for_each(pieces, nanoseconds, |(number, out)| {
             let outcome = dispatch(
                 #[inline(always)]
                 || evaluate_piece::<N, Self>(&operands, &shape, number * piece, out),
             );
-            if let Err(failure) = outcome {
-                failures.lock().expect("pushing cannot panic").push((number, failure));
+            if let Err(error) = outcome {
+                let mut failure = failure();
+                if failure.as_ref().is_none_or(|(other, _)| number < *other) {
+                    *failure = Some((number, error));
+                }
             }
         });
-        let failures = failures.into_inner().expect("pushing cannot panic");
-        let first = failures.into_iter().min_by_key(|(number, _)| *number);
+        if stop() {
+            return Err(Error::new("the work was stopped"));
+        }
+        let first = failure().take();
         if first.is_some() || out.is_empty() {
             for (argument, operand) in Self::ARGUMENTS.iter().zip(&operands) {
                 argument.check_all(operand.values, &operand.shape)?;
             }
         }
-        first.map_or(Ok(()), |(_, failure)| Err(failure))
+        first.map_or(Ok(()), |(_, error)| Err(error))
     }
 }
 
-/// Replaces each element of `out` by `function` of it and of its row of `columns`.
-#[inline(always)]
-pub(crate) fn update_rows<const N: usize>(
-    columns: [&[f64]; N],
-    out: &mut [f64],
-    function: impl Fn(f64, [f64; N]) -> f64,
-) {
-    let done = update_groups::<N, 32>(columns, out, 0, &function);
-    let done = update_groups::<N, 8>(columns, out, done, &function);
-    update_groups::<N, 1>(columns, out, done, &function);
-}
-
 /// Whole groups from `start` on, returning where they end. A loop of a fixed length has no bounds
-/// checks, which would leave the end of every block to scalar code; array adapters are not
-/// reliably inlined.
+/// checks, which would leave its end to scalar code.
 #[inline(always)]
-fn update_groups<const N: usize, const GROUP: usize>(
+fn fill_groups<const N: usize, const GROUP: usize, F: Formula<N> + ?Sized>(
     columns: [&[f64]; N],
     out: &mut [f64],
     mut start: usize,
-    function: &impl Fn(f64, [f64; N]) -> f64,
 ) -> usize {
     while let Some(results) = out[start..].first_chunk_mut::<GROUP>() {
-        let mut group = [&[0.0; GROUP]; N];
-        for which in 0..N {
-            group[which] = columns[which][start..].first_chunk().expect("as long as out");
-            fetch_ahead(group[which]);
-        }
-        fetch_ahead(results);
-        for lane in 0..GROUP {
-            let mut row = [0.0; N];
-            for which in 0..N {
-                row[which] = group[which][lane];
-            }
-            results[lane] = (*function)(results[lane], row);
+        let group = groups::<N, GROUP>(columns, start);
+        for (index, result) in results.iter_mut().enumerate() {
+            *result = F::kernel(row(group, index));
         }
         start += GROUP;
     }
     start
+}
+
+/// `GROUP` values of each column. Here and in [`row`], array adapters are not reliably inlined.
+#[inline(always)]
+pub(crate) fn groups<const N: usize, const GROUP: usize>(
+    columns: [&[f64]; N],
+    start: usize,
+) -> [&[f64; GROUP]; N] {
+    let mut groups = [&[0.0; GROUP]; N];
+    for which in 0..N {
+        groups[which] = columns[which][start..].first_chunk().expect("as long as the results");
+    }
+    groups
+}
+
+#[inline(always)]
+pub(crate) fn row<const N: usize, const GROUP: usize>(
+    columns: [&[f64; GROUP]; N],
+    index: usize,
+) -> [f64; N] {
+    let mut row = [0.0; N];
+    for which in 0..N {
+        row[which] = columns[which][index];
+    }
+    row
 }
 
 #[inline(always)]
@@ -141,39 +187,59 @@ fn evaluate_piece<const N: usize, F: Formula<N> + ?Sized>(
     out: &mut [f64],
 ) -> Result<()> {
     let total: usize = shape.iter().product();
-    let mut buffers: [[f64; BLOCK]; N] = from_fn(|which| [operands[which].values[0]; BLOCK]);
+    let mut buffers: Aligned<[Block; N]> =
+        Aligned(from_fn(|which| [operands[which].values[0]; BLOCK]));
+    let mut scratch = Scratch::default();
     for out in out.chunks_mut(BLOCK) {
         let length = out.len();
         let mut columns: [&[f64]; N] = [&[]; N];
-        let mut accepted = true;
-        for (which, buffer) in buffers.iter_mut().enumerate() {
-            let operand = &operands[which];
-            let mut source = &mut buffer[..];
+        for (which, buffer) in buffers.0.iter_mut().enumerate() {
+            let (operand, buffer) = (&operands[which], &mut buffer[..length]);
             if 1 < operand.values.len() && operand.values.len() < total {
-                source = &mut source[..length];
-                operand.gather(shape, start, source);
+                operand.gather(shape, start, buffer);
             }
-            let source =
-                if operand.values.len() == total { &operand.values[start..] } else { source };
-            columns[which] = &source[..length];
-            let fresh = if operand.values.len() == 1 { operand.values } else { columns[which] };
-            accepted &= F::ARGUMENTS[which].domain.contains_all(fresh);
+            let whole = operand.values.len() == total;
+            columns[which] = if whole { &operand.values[start..][..length] } else { buffer };
         }
-        if !accepted {
-            return Err(Error::new("an argument changed while it was being read"));
-        }
-        F::block(columns, out);
-        let mut declined = false;
-        for value in out.iter() {
-            declined |= value.is_nan();
-        }
-        if declined {
-            for (index, value) in out.iter_mut().enumerate().filter(|(_, value)| value.is_nan()) {
-                *value = F::fallback(columns.map(|column| column[index]))
-                    .map_err(|error| located(error, start + index, shape))?;
-            }
+        let done = match out.first_chunk_mut() {
+            Some(full) => F::screened_block(groups(columns, 0), full, &mut scratch),
+            None => false,
+        };
+        if !done {
+            evaluate_in_steps::<N, F>(operands, columns, shape, start, out, &mut scratch)?;
         }
         start += length;
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn evaluate_in_steps<const N: usize, F: Formula<N> + ?Sized>(
+    operands: &[Operand; N],
+    columns: [&[f64]; N],
+    shape: &[usize],
+    start: usize,
+    out: &mut [f64],
+    scratch: &mut Scratch,
+) -> Result<()> {
+    for which in 0..N {
+        let values = operands[which].values;
+        let fresh = if values.len() == 1 { values } else { columns[which] };
+        if !const { &F::ARGUMENTS }[which].domain.contains_all(fresh) {
+            // The caller looks for the bad element, and reports this only if it is gone.
+            return Err(Error::new("an argument changed while it was being read"));
+        }
+    }
+    F::block(columns, out, scratch);
+    let mut declined = false;
+    for value in out.iter() {
+        declined |= value.is_nan();
+    }
+    if declined {
+        for (index, value) in out.iter_mut().enumerate().filter(|(_, value)| value.is_nan()) {
+            *value = F::fallback(columns.map(|column| column[index]))
+                .map_err(|error| located(error, start + index, shape))?;
+        }
     }
     Ok(())
 }

@@ -39,4 +39,4 @@ pub mod random;
 pub use broadcast::{Operand, broadcast_shape};
 pub use domain::{Argument, Domain};
 pub use error::{Error, Result};
-pub use formula::{BLOCK, Formula};
+pub use formula::{BLOCK, Block, Formula, Scratch};

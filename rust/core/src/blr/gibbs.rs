@@ -12,7 +12,7 @@ use super::trials::Record;
 use super::{Doubt, Model, Quantity};
 use crate::bounds::MaurerSharp;
 use crate::float::min;
-use crate::{BLOCK, Formula};
+use crate::{BLOCK, Formula, Scratch};
 
 /// How the certificates are made.
 #[derive(Clone, Copy, Debug)]
@@ -264,7 +264,11 @@ fn certify(risks: &mut [f64], kls: &[f64], sizes: &[f64], delta: f64, bounds: &m
     for (number, bounds) in bounds.chunks_mut(BLOCK).enumerate() {
         let span = number * BLOCK..number * BLOCK + bounds.len();
         let (risks, kls, sizes) = (&risks[span.clone()], &kls[span.clone()], &sizes[span]);
-        MaurerSharp::block([risks, kls, sizes, &deltas[..bounds.len()]], bounds);
+        MaurerSharp::block(
+            [risks, kls, sizes, &deltas[..bounds.len()]],
+            bounds,
+            &mut Scratch::default(),
+        );
         for (i, bound) in bounds.iter_mut().enumerate().filter(|(_, bound)| bound.is_nan()) {
             *bound = MaurerSharp::fallback([risks[i], kls[i], sizes[i], delta])
                 .expect("every risk and divergence has a bound");

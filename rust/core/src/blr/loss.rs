@@ -1,7 +1,7 @@
 //! The expected clipped loss of a Gaussian residual.
 
 use crate::float::{max, min};
-use crate::{Argument, BLOCK, Domain, Formula};
+use crate::{Argument, BLOCK, Domain, Formula, Scratch};
 
 /// G(mean, variance) = E min(r^2, 1) for r ~ N(mean, variance), within 1e-14 of itself.
 pub struct ExpectedLoss;
@@ -58,12 +58,12 @@ impl Formula<2> for ExpectedLoss {
     #[inline(always)]
     fn kernel([mean, variance]: [f64; 2]) -> f64 {
         let mut out = [0.0];
-        Self::block([&[mean], &[variance]], &mut out);
+        Losses::new().fill(&[mean], &[variance], &mut out);
         out[0]
     }
 
     #[inline(always)]
-    fn block([means, variances]: [&[f64]; 2], out: &mut [f64]) {
+    fn block([means, variances]: [&[f64]; 2], out: &mut [f64], _: &mut Scratch) {
         Losses::new().fill(means, variances, out);
     }
 }

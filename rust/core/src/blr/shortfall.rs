@@ -13,7 +13,7 @@ use std::ops::Range;
 use super::{ExpectedLoss, Model};
 use crate::float::dispatch;
 use crate::random::Random;
-use crate::{Domain, Formula, Result, parallel};
+use crate::{Domain, Formula, Result, Scratch, parallel};
 
 const LANES: usize = 64;
 
@@ -90,7 +90,13 @@ impl Shortfall {
         let mut risks = [0.0; LANES];
         dispatch(
             #[inline(always)]
-            || ExpectedLoss::block([&[0.0; LANES], &variances[0]], &mut risks),
+            || {
+                ExpectedLoss::block(
+                    [&[0.0; LANES], &variances[0]],
+                    &mut risks,
+                    &mut Scratch::default(),
+                )
+            },
         );
         risks
     }

@@ -1,5 +1,7 @@
 //! The KL divergence between two coins.
 
+use std::hint::select_unpredictable as select;
+
 use crate::float::deviance;
 use crate::{Argument, Domain, Formula};
 
@@ -16,7 +18,7 @@ impl Formula<2> for BinaryKl {
     fn kernel([q, p]: [f64; 2]) -> f64 {
         let gap = p - q;
         let divergence = deviance(q, p, gap) + deviance(1.0 - q, 1.0 - p, -gap);
-        let divergence = if (p == 0.0) | (p == 1.0) { f64::INFINITY } else { divergence };
-        if gap == 0.0 { 0.0 } else { divergence }
+        let divergence = select((p == 0.0) | (p == 1.0), f64::INFINITY, divergence);
+        select(gap == 0.0, 0.0, divergence)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::complexity::closed_form;
 use super::{BUDGET, DELTA, N, RISK, risk_up};
-use crate::{Argument, BLOCK, Formula};
+use crate::{Argument, BLOCK, Block, Formula, Scratch};
 
 /// `risk + sqrt(ln(1 / delta) / 2n)`, for one fixed predictor.
 pub struct Hoeffding;
@@ -20,8 +20,12 @@ impl Formula<3> for Hoeffding {
     }
 
     #[inline(always)]
-    fn block([risk, n, delta]: [&[f64]; 3], out: &mut [f64]) {
-        KlBudget::block([risk, &[0.0; BLOCK], n, delta], out);
+    fn screened_block(
+        [risk, n, delta]: [&Block; 3],
+        out: &mut Block,
+        scratch: &mut Scratch,
+    ) -> bool {
+        KlBudget::screened_block([risk, &[0.0; BLOCK], n, delta], out, scratch)
     }
 }
 

@@ -3,8 +3,9 @@
 use super::complexity::Complexity;
 use super::kl_inverse::{KlInvUpper, invert_slowly};
 use super::{DELTA, KL, N, RISK};
-use crate::float::inflate;
-use crate::{Argument, BLOCK, Domain, Formula, Result};
+use crate::float::{Aligned, inflate};
+use crate::formula::groups;
+use crate::{Argument, BLOCK, Domain, Formula, Result, Scratch};
 
 /// The upper kl inverse of `risk` at `(kl + ln(2 sqrt(n) / delta)) / n`.
 pub type Maurer = MaurerWith<false>;
@@ -29,13 +30,28 @@ fn radius(complexity: f64) -> f64 {
 }
 
 #[inline(always)]
-fn invert_block(complexity: Complexity, [risk, kl, n, delta]: [&[f64]; 4], out: &mut [f64]) {
-    let radii = &mut [0.0; BLOCK][..out.len()];
-    complexity.block([kl, n, delta], radii);
-    for value in radii.iter_mut() {
-        *value = radius(*value);
+fn invert_block(
+    complexity: Complexity,
+    [risk, kl, n, delta]: [&[f64]; 4],
+    out: &mut [f64],
+    scratch: &mut Scratch,
+) {
+    let Aligned(radii) = &mut Aligned([0.0; BLOCK]);
+    if out.len() == BLOCK {
+        complexity.block(
+            groups([kl, n, delta], 0),
+            (&[], []),
+            radii,
+            scratch,
+            #[inline(always)]
+            |c, []| radius(c),
+        );
+    } else {
+        for (((slot, &kl), &n), &delta) in radii.iter_mut().zip(kl).zip(n).zip(delta) {
+            *slot = radius(complexity.at(kl, n, delta));
+        }
     }
-    KlInvUpper::block([risk, radii], out);
+    KlInvUpper::block([risk, radii], out, scratch);
 }
 
 impl<const SHARP: bool> Formula<4> for MaurerWith<SHARP> {
@@ -52,8 +68,8 @@ impl<const SHARP: bool> Formula<4> for MaurerWith<SHARP> {
     }
 
     #[inline(always)]
-    fn block(columns: [&[f64]; 4], out: &mut [f64]) {
-        invert_block(Self::COMPLEXITY, columns, out);
+    fn block(columns: [&[f64]; 4], out: &mut [f64], scratch: &mut Scratch) {
+        invert_block(Self::COMPLEXITY, columns, out, scratch);
     }
 }
 
@@ -75,9 +91,13 @@ impl Formula<6> for SampledMaurer {
     }
 
     #[inline(always)]
-    fn block([risk, kl, n, delta, draws, mc_delta]: [&[f64]; 6], out: &mut [f64]) {
+    fn block(
+        [risk, kl, n, delta, draws, mc_delta]: [&[f64]; 6],
+        out: &mut [f64],
+        scratch: &mut Scratch,
+    ) {
         let risks = &mut [0.0; BLOCK][..out.len()];
-        invert_block(Complexity::Plain, [risk, &[0.0; BLOCK], draws, mc_delta], risks);
-        Maurer::block([risks, kl, n, delta], out);
+        invert_block(Complexity::Plain, [risk, &[0.0; BLOCK], draws, mc_delta], risks, scratch);
+        Maurer::block([risks, kl, n, delta], out, scratch);
     }
 }

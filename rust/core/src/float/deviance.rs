@@ -4,7 +4,11 @@
 //! [1/2, 2] the second term is at most 0.16 of the result, which is within 9u. Outside that range
 //! the logarithm is at most 3.6 times the result and is within 5.5u, which gives 24u.
 
-use super::{ln_ratio, polynomial};
+use std::f64::consts::LN_2;
+use std::hint::select_unpredictable as select;
+
+use super::log::{ATANH_TAIL, scale_towards};
+use super::{ln_ratio, polynomial, split};
 
 /// (2 atanh s - 2s) / s^3 in z = s^2, on [0, 0.1112], within 2^-54 relative.
 const WIDE_ATANH_TAIL: [f64; 11] = [
@@ -21,25 +25,42 @@ const WIDE_ATANH_TAIL: [f64; 11] = [
     0.14945270426385635,
 ];
 
-/// `weight (x - ln(1 + x))`, given `gap = weight x` and `logarithm = ln(1 + x)`.
-#[inline(always)]
-fn weighted(weight: f64, gap: f64, logarithm: f64) -> f64 {
-    let s = gap / weight.mul_add(2.0, gap);
-    let z = s * s;
-    let near = s * (weight * z).mul_add(-polynomial(z, WIDE_ATANH_TAIL), gap);
-    if s.abs() <= 1.0 / 3.0 { near } else { weight.mul_add(-logarithm, gap) }
-}
-
 /// `b - a - a ln(b / a)` for a >= 0 and b > 0, given `gap = b - a`.
 ///
 /// Within 24u if `gap` was rounded once, and 40u if a and b were too, barring underflow.
 #[inline(always)]
 pub fn deviance(a: f64, b: f64, gap: f64) -> f64 {
-    if a == 0.0 { gap } else { weighted(a, gap, ln_ratio(b, a)) }
+    let s = gap / a.mul_add(2.0, gap);
+    let z = s * s;
+    let near = s * (a * z).mul_add(-polynomial(z, WIDE_ATANH_TAIL), gap);
+    let far = a.mul_add(-ln_ratio(b, a), gap);
+    select(a == 0.0, gap, select(s.abs() <= 1.0 / 3.0, near, far))
 }
 
 /// `b / a - 1 - ln(b / a)` within 28u, for positive finite a and b; infinite if that overflows.
+///
+/// With b / a = 2^k (1 + s) / (1 - s) and x = b / a - 1, it is (x - k ln 2 - 2s) - s^3 P(s^2), where
+/// P is `ATANH_TAIL`; the bracket is x s if k = 0. The worst case is b / a just under sqrt(1/2), where
+/// the result is 0.053. There x, ln 2, their difference and 2s are off by 0.25u, 0.21u, 0.25u and
+/// 0.6u, and the rest by 0.15u.
 #[inline(always)]
 pub fn ratio_deviance(a: f64, b: f64) -> f64 {
-    weighted(1.0, (b - a) / a, ln_ratio(b, a))
+    let ((a_mantissa, a_exponent), (b_mantissa, b_exponent)) = (split(a), split(b));
+    reduced_deviance((b - a) / a, [a_mantissa, b_mantissa], b_exponent - a_exponent)
+}
+
+/// [`ratio_deviance`] at less cost, for a and b from 1e-150 to 1e150.
+#[inline(always)]
+pub fn moderate_ratio_deviance(a: f64, b: f64) -> f64 {
+    reduced_deviance((b - a) / a, [a, b], 0.0)
+}
+
+/// x - ln(1 + x), where 1 + x = 2^shift b / a.
+#[inline(always)]
+fn reduced_deviance(x: f64, [a, b]: [f64; 2], shift: f64) -> f64 {
+    let (near_a, exponent) = scale_towards(b, a);
+    let (s, k) = ((near_a - a) / (near_a + a), exponent + shift);
+    let z = s * s;
+    let leading = select(k == 0.0, x * s, s.mul_add(-2.0, k.mul_add(-LN_2, x)));
+    (s * z).mul_add(-polynomial(z, ATANH_TAIL), leading)
 }

@@ -11,7 +11,7 @@ use std::f64::consts::{FRAC_1_SQRT_2, LN_2};
 use super::polynomial;
 
 /// (2 atanh s - 2s) / s^3 in z = s^2, on [0, 0.02944], within 2^-50.9 relative.
-const ATANH_TAIL: [f64; 7] = [
+pub(super) const ATANH_TAIL: [f64; 7] = [
     0.666666666666667,
     0.39999999999899827,
     0.28571428625939216,
@@ -24,14 +24,29 @@ const ATANH_TAIL: [f64; 7] = [
 const ONE: u64 = 1f64.to_bits();
 const TWO_TO_52: f64 = (1u64 << 52) as f64;
 
-/// (m, k, 2^k as bits) with x = m 2^k and m in [sqrt(1/2), sqrt 2), for a positive normal x.
+/// (x 2^-k, k, 2^k as bits), given the bits of a float whose exponent is k.
 #[inline(always)]
-fn split_normal(x: f64) -> (f64, f64, u64) {
-    let biased = x.to_bits().wrapping_add(ONE - FRAC_1_SQRT_2.to_bits()) >> 52;
+fn remove_power(x: f64, bits: u64) -> (f64, f64, u64) {
+    let biased = bits >> 52;
     let power = biased << 52;
     // AVX2 cannot convert 64-bit integers, so the exponent is planted in a float's mantissa.
     let exponent = f64::from_bits(biased | TWO_TO_52.to_bits()) - (TWO_TO_52 + 1023.0);
     (f64::from_bits(x.to_bits().wrapping_add(ONE).wrapping_sub(power)), exponent, power)
+}
+
+/// (m, k, 2^k as bits) with x = m 2^k and m in [sqrt(1/2), sqrt 2), for a positive normal x.
+#[inline(always)]
+fn split_normal(x: f64) -> (f64, f64, u64) {
+    remove_power(x, x.to_bits().wrapping_add(ONE - FRAC_1_SQRT_2.to_bits()))
+}
+
+/// (y, k) with x = y 2^k and y within a factor sqrt 2 of `target`, for a normal x / target.
+#[inline(always)]
+pub(super) fn scale_towards(x: f64, target: f64) -> (f64, f64) {
+    let least = target * FRAC_1_SQRT_2;
+    let (scaled, k, _) =
+        remove_power(x, x.to_bits().wrapping_add(ONE).wrapping_sub(least.to_bits()));
+    (scaled, k)
 }
 
 /// (m, k) with x = m 2^k exactly and m in [sqrt(1/2), sqrt 2), for a positive finite x.
@@ -42,27 +57,75 @@ pub fn split(x: f64) -> (f64, f64) {
     (mantissa, if subnormal { exponent - 52.0 } else { exponent })
 }
 
-/// ln(2^exponent (1 + fraction)).
+/// [`split`] for x under 1, which can be made normal without a test.
 #[inline(always)]
-fn ln_reduced(fraction: f64, exponent: f64) -> f64 {
-    let s = fraction / (2.0 + fraction);
-    let z = s * s;
-    let correction = z.mul_add(-polynomial(z, ATANH_TAIL), fraction);
-    exponent.mul_add(LN_2, (-s).mul_add(correction, fraction))
+pub fn split_small(x: f64) -> (f64, f64) {
+    let (mantissa, exponent, _) = split_normal(x * TWO_TO_52);
+    (mantissa, exponent - 52.0)
+}
+
+/// A logarithm up to its division. A loop that stops here lets more iterations overlap.
+#[derive(Clone, Copy)]
+pub struct Reduced {
+    fraction: f64,
+    s: f64,
+    exponent: f64,
+}
+
+impl Reduced {
+    #[inline(always)]
+    fn new(fraction: f64, exponent: f64) -> Self {
+        Self { fraction, s: fraction / (2.0 + fraction), exponent }
+    }
+
+    /// x 2^shift, for a positive normal x and a whole `shift`.
+    #[inline(always)]
+    pub fn scaled(x: f64, shift: f64) -> Self {
+        let (mantissa, exponent, _) = split_normal(x);
+        Self::new(mantissa - 1.0, exponent + shift)
+    }
+
+    /// 1 + x, for [`ln_1p`].
+    #[inline(always)]
+    pub fn one_plus(x: f64) -> Self {
+        let (_, exponent, power) = split_normal(1.0 + x);
+        let scale = f64::from_bits((2 * ONE).wrapping_sub(power));
+        Self::new(x.mul_add(scale, scale - 1.0), exponent)
+    }
+
+    /// Keeps each field in a column of its own, so that loops over `index` need no shuffles.
+    #[inline(always)]
+    pub fn store<const N: usize>(self, columns: &mut [[f64; N]; 3], index: usize) {
+        (columns[0][index], columns[1][index]) = (self.fraction, self.s);
+        columns[2][index] = self.exponent;
+    }
+
+    #[inline(always)]
+    pub fn load<const N: usize>(columns: &[[f64; N]; 3], index: usize) -> Self {
+        Self { fraction: columns[0][index], s: columns[1][index], exponent: columns[2][index] }
+    }
+
+    /// ln(2^exponent (1 + fraction)).
+    #[inline(always)]
+    pub fn ln(self) -> f64 {
+        let Self { fraction, s, exponent } = self;
+        let z = s * s;
+        let correction = z.mul_add(-polynomial(z, ATANH_TAIL), fraction);
+        exponent.mul_add(LN_2, (-s).mul_add(correction, fraction))
+    }
 }
 
 /// ln(x 2^shift) within 4u, for a positive normal x and a whole `shift`.
 #[inline(always)]
 pub fn ln_scaled(x: f64, shift: f64) -> f64 {
-    let (mantissa, exponent, _) = split_normal(x);
-    ln_reduced(mantissa - 1.0, exponent + shift)
+    Reduced::scaled(x, shift).ln()
 }
 
 /// ln x within 4u, for x in [0, inf].
 #[inline(always)]
 pub fn ln(x: f64) -> f64 {
     let (mantissa, exponent) = split(x);
-    let value = ln_reduced(mantissa - 1.0, exponent);
+    let value = Reduced::new(mantissa - 1.0, exponent).ln();
     let value = if x < f64::INFINITY { value } else { x };
     if x == 0.0 { f64::NEG_INFINITY } else { value }
 }
@@ -80,7 +143,5 @@ pub fn ln_ratio(a: f64, b: f64) -> f64 {
 /// least 0.34 by at most 0.42u.
 #[inline(always)]
 pub fn ln_1p(x: f64) -> f64 {
-    let (_, exponent, power) = split_normal(1.0 + x);
-    let scale = f64::from_bits((2 * ONE).wrapping_sub(power));
-    ln_reduced(x.mul_add(scale, scale - 1.0), exponent)
+    Reduced::one_plus(x).ln()
 }

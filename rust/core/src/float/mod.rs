@@ -13,11 +13,12 @@ mod simd;
 pub mod single;
 mod sum;
 
-pub use deviance::{deviance, ratio_deviance};
+pub use deviance::{deviance, moderate_ratio_deviance, ratio_deviance};
 pub use exp::{exp, exp_m1};
+pub(crate) use log::{Reduced, split_small};
 pub use log::{ln, ln_1p, ln_ratio, ln_scaled, split};
 pub use rounding::{add_down, add_up, deflate, div_down, div_up, inflate, max, min, sub_down};
-pub use simd::{Path, dispatch, path, prefetch, set_path, with_simd};
+pub use simd::{Aligned, Path, dispatch, path, prefetch, set_path, with_simd};
 pub use sum::{sum, sum_rows_up};
 
 /// The unit roundoff, 2^-53.

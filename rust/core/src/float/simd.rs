@@ -109,6 +109,11 @@ pub fn dispatch<Output>(work: impl FnOnce() -> Output) -> Output {
     with_simd(work)
 }
 
+/// Values that start on a cache line: a vector that straddles two is slow to load and to store.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+pub struct Aligned<T>(pub T);
+
 /// Asks for the cache line at `address`, which need not be valid, to be brought near.
 #[inline(always)]
 pub fn prefetch<T>(address: *const T) {

@@ -11,9 +11,9 @@ pub mod trace;
 use guess::Equation;
 use step::Anchor;
 
-use crate::float::{dispatch, single};
+use crate::float::{Reduced, dispatch, single};
 use crate::formula::fetch_ahead;
-use crate::{Argument, BLOCK, Domain, Formula, Result};
+use crate::{Argument, BLOCK, Block, Domain, Formula, Result, Scratch};
 
 /// The greatest p with kl(q, p) <= c.
 pub type KlInvUpper = KlInverse<true>;
@@ -30,8 +30,7 @@ impl<const UPPER: bool> Formula<2> for KlInverse<UPPER> {
 
     #[inline(always)]
     fn kernel([q, c]: [f64; 2]) -> f64 {
-        let t = Equation::of::<UPPER>(q, c).solve();
-        let anchor = Anchor::<UPPER>::new(q, point::<UPPER>(q, t));
+        let anchor = Anchor::<UPPER>::new(q, first_guess::<UPPER>(q, c));
         anchor.finish(anchor.aim(c), c)
     }
 
@@ -41,53 +40,81 @@ impl<const UPPER: bool> Formula<2> for KlInverse<UPPER> {
 
     /// The kernel is one long chain of dependent operations; short passes let them overlap.
     #[inline(always)]
-    fn block([q, c]: [&[f64]; 2], out: &mut [f64]) {
+    fn block([q, c]: [&[f64]; 2], out: &mut [f64], scratch: &mut Scratch) {
         let length = out.len().min(BLOCK);
         let (q, c, out) = (&q[..length], &c[..length], &mut out[..length]);
-        let [mut growing, mut shrinking, mut linear, mut t] = [[0.0; BLOCK]; 4];
+        let [p, rest @ ..] = &mut scratch.doubles;
+        let [first, second] = rest.as_chunks_mut::<3>().0 else { unreachable!("six columns") };
+        guess_block::<UPPER>(q, c, p, &mut scratch.singles);
         for i in 0..length {
-            let equation = Equation::of::<UPPER>(q[i], c[i]);
-            Equation { growing: growing[i], shrinking: shrinking[i], linear: linear[i] } = equation;
-            t[i] = equation.start();
-        }
-        fetch_ahead(q);
-        let [mut kept, mut change] = [[0.0; BLOCK]; 2];
-        for _ in 0..guess::STEPS {
-            for i in 0..length {
-                (kept[i], change[i]) = single::exp_and_m1(-t[i]);
-            }
-            for i in 0..length {
-                let equation =
-                    Equation { growing: growing[i], shrinking: shrinking[i], linear: linear[i] };
-                t[i] = equation.improve(t[i], (kept[i], change[i]));
-            }
-        }
-        for i in 0..length {
-            out[i] = point::<UPPER>(q[i], t[i]);
+            p[i] = Anchor::<UPPER>::place(q[i], p[i]);
+            [first[0][i], second[0][i]] = Anchor::<UPPER>::ratios(q[i], p[i]);
         }
         fetch_ahead(c);
-        let [mut gained, mut lost] = [[0.0; BLOCK]; 2];
         for i in 0..length {
-            Anchor { p: out[i], gained: gained[i], lost: lost[i], .. } =
-                Anchor::<UPPER>::new(q[i], out[i]);
+            Reduced::one_plus(first[0][i]).store(first, i);
+            Reduced::one_plus(second[0][i]).store(second, i);
+        }
+        for i in 0..length {
+            let logarithms = [Reduced::load(first, i), Reduced::load(second, i)];
+            Anchor { gained: first[0][i], lost: second[0][i], .. } =
+                Anchor::<UPPER>::weigh(q[i], p[i], logarithms);
         }
         fetch_ahead(out);
-        let mut aims = [0.0; BLOCK];
+        let ([gained, aims, _], [lost, ..]) = (first, second);
         for i in 0..length {
-            let anchor = Anchor::<UPPER> { q: q[i], p: out[i], gained: gained[i], lost: lost[i] };
+            let anchor = Anchor::<UPPER> { q: q[i], p: p[i], gained: gained[i], lost: lost[i] };
             aims[i] = anchor.aim(c[i]);
         }
         for i in 0..length {
-            let anchor = Anchor::<UPPER> { q: q[i], p: out[i], gained: gained[i], lost: lost[i] };
+            let anchor = Anchor::<UPPER> { q: q[i], p: p[i], gained: gained[i], lost: lost[i] };
             out[i] = anchor.finish(aims[i], c[i]);
         }
     }
 }
 
-/// The p that `t` stands for, formed so that neither p - q nor 1 - p loses digits.
 #[inline(always)]
-fn point<const UPPER: bool>(q: f64, t: f32) -> f64 {
-    let (kept, change) = single::exp_and_m1(-t);
+fn first_guess<const UPPER: bool>(q: f64, c: f64) -> f64 {
+    point::<UPPER>(q, single::exp_and_m1(-Equation::of::<UPPER>(q, c).solve()))
+}
+
+/// [`first_guess`] over columns of one length.
+#[inline(always)]
+fn guess_block<const UPPER: bool>(
+    q: &[f64],
+    c: &[f64],
+    out: &mut Block,
+    [growing, shrinking, linear, t, kept, change]: &mut [[f32; BLOCK]; 6],
+) {
+    for i in 0..q.len() {
+        Equation { growing: growing[i], shrinking: shrinking[i], linear: linear[i] } =
+            Equation::of::<UPPER>(q[i], c[i]);
+    }
+    fetch_ahead(q);
+    let equation =
+        |i: usize| Equation { growing: growing[i], shrinking: shrinking[i], linear: linear[i] };
+    for i in 0..q.len() {
+        t[i] = equation(i).start();
+    }
+    for step in 0..=guess::STEPS {
+        for i in 0..q.len() {
+            (kept[i], change[i]) = single::exp_and_m1(-t[i]);
+        }
+        if step < guess::STEPS {
+            for i in 0..q.len() {
+                t[i] = equation(i).improve(t[i], (kept[i], change[i]));
+            }
+        }
+    }
+    for i in 0..q.len() {
+        out[i] = point::<UPPER>(q[i], (kept[i], change[i]));
+    }
+}
+
+/// The p that t stands for, given exp(-t) and exp(-t) - 1. It is formed so that neither p - q nor
+/// 1 - p loses digits.
+#[inline(always)]
+fn point<const UPPER: bool>(q: f64, (kept, change): (f32, f32)) -> f64 {
     let (kept, change) = (f64::from(kept), f64::from(change));
     let (near, far) = if UPPER {
         ((q - 1.0).mul_add(change, q), (q - 1.0).mul_add(kept, 1.0))

@@ -13,7 +13,7 @@
 //! gap / (1 - p) for an upper inverse, so the allowance moves y by at most 24u p; for a lower
 //! inverse, by 24u q. The margin and the last rounding add 8u.
 
-use crate::float::{U, deflate, inflate, ln_1p, max, min};
+use crate::float::{Reduced, U, deflate, inflate, max, min};
 
 const ALLOWANCE: f64 = 12.0 * U;
 const UNDERFLOW: f64 = f64::from_bits(1 << 8);
@@ -39,18 +39,40 @@ impl<const UPPER: bool> Anchor<UPPER> {
 
     #[inline(always)]
     pub fn new(q: f64, guess: f64) -> Self {
-        let (p, growing, shrinking, shrunk);
+        let p = Self::place(q, guess);
+        let [gained, lost] = Self::ratios(q, p);
+        Self::weigh(q, p, [Reduced::one_plus(gained), Reduced::one_plus(lost)])
+    }
+
+    /// The guess, moved strictly between q and the end.
+    #[inline(always)]
+    pub fn place(q: f64, guess: f64) -> f64 {
         if UPPER {
-            p = min(max(max(guess, inflate(q, 2.0)), 2.0 * f64::MIN_POSITIVE), NEARLY_ONE);
-            (growing, shrinking, shrunk) = (q, 1.0 - q, 1.0 - p);
+            min(max(max(guess, inflate(q, 2.0)), 2.0 * f64::MIN_POSITIVE), NEARLY_ONE)
         } else {
-            p = max(min(min(guess, deflate(q, 2.0)), NEARLY_ONE), f64::MIN_POSITIVE);
-            (growing, shrinking, shrunk) = (1.0 - q, q, p);
+            max(min(min(guess, deflate(q, 2.0)), NEARLY_ONE), f64::MIN_POSITIVE)
         }
-        let gap = Self::outwards(p - q);
+    }
+
+    /// The probabilities, under q, of the outcomes that shrink and grow on the way to p.
+    #[inline(always)]
+    fn weights(q: f64) -> [f64; 2] {
+        let (shrinking, growing) = if UPPER { (1.0 - q, q) } else { (q, 1.0 - q) };
         // What is lost rises with this probability, so a floor on it is safe.
-        let growing = max(growing, f64::MIN_POSITIVE);
-        Self { q, p, gained: shrinking * ln_1p(gap / shrunk), lost: growing * ln_1p(gap / growing) }
+        [shrinking, max(growing, f64::MIN_POSITIVE)]
+    }
+
+    /// For each of those outcomes, the larger of its two probabilities over the smaller, less 1.
+    #[inline(always)]
+    pub fn ratios(q: f64, p: f64) -> [f64; 2] {
+        let (gap, shrunk) = (Self::outwards(p - q), if UPPER { 1.0 - p } else { p });
+        [gap / shrunk, gap / Self::weights(q)[1]]
+    }
+
+    #[inline(always)]
+    pub fn weigh(q: f64, p: f64, [gained, lost]: [Reduced; 2]) -> Self {
+        let [shrinking, growing] = Self::weights(q);
+        Self { q, p, gained: shrinking * gained.ln(), lost: growing * lost.ln() }
     }
 
     #[inline(always)]

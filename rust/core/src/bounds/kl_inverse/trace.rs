@@ -1,12 +1,11 @@
 //! The kl inverse's inner values, unchecked, for comparison with their model in Coq.
 
-use super::guess::Equation;
 use super::step::Anchor;
-use super::{bisect, point};
+use super::{bisect, first_guess};
 
 /// Where the kernel and the fallback each start: their guess, and the step that they aim from it.
 pub fn attempts<const UPPER: bool>(q: f64, c: f64) -> [(f64, f64); 2] {
-    [point::<UPPER>(q, Equation::of::<UPPER>(q, c).solve()), bisect::<UPPER>(q, c)]
+    [first_guess::<UPPER>(q, c), bisect::<UPPER>(q, c)]
         .map(|guess| (guess, Anchor::<UPPER>::new(q, guess).aim(c)))
 }
 
