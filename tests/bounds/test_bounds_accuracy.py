@@ -99,3 +99,13 @@ def test_a_long_gaussian_kl_stays_tight():
     exact = reference.bounds.gaussian_kl([0.1], [0.3], [0.0], [1.0], digits=30)
     per_coordinate = Fraction(bounds.gaussian_kl(np.full(size, 0.1), 0.3, 0.0, 1.0)) / size
     assert 1 <= per_coordinate / Fraction(str(exact)) <= 1 + 1e-14
+
+
+@pytest.mark.parametrize("prior_var", [1e-300, 1e-150, 0.7, 1.0, 1.9, 1e150])
+def test_a_gaussian_kl_where_the_logarithm_changes_its_exponent(prior_var):
+    steps = 1 + np.linspace(-1e-3, 1e-3, 41)
+    variances = prior_var * np.outer([0.5**1.5, 0.5**0.5, 1, 2**0.5, 2**1.5], steps).reshape(-1, 1)
+    found = bounds.gaussian_kl(0, variances, 0, prior_var)
+    for variance, value in zip(variances.tolist(), found.tolist(), strict=True):
+        exact = reference.bounds.gaussian_kl([0], variance, [0], [prior_var], digits=30)
+        assert exact <= value <= exact * (1 + 1e-14)

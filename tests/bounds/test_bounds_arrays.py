@@ -180,3 +180,25 @@ def test_any_floats_give_a_number_or_a_refusal(name):
             refusals.append(str(refusal))
     assert len(results) > 10 and all(0 <= result <= largest for result in results)
     assert all("must be" in refusal for refusal in refusals)
+
+
+@pytest.mark.parametrize("name", ["hoeffding", "mcallester", "bernstein", "catoni", "maurer"])
+@pytest.mark.parametrize("others", [(), (1000,)], ids=["scalars", "arrays"])
+def test_a_bad_element_is_found_in_every_argument_of_a_long_array(name, others):
+    function = getattr(bounds, name)
+    good = {key: 7.0 if key == "n" else 0.25 for key in inspect.signature(function).parameters}
+    for key in good:
+        extra = {"risk": [1.5], "n": [0, 7.5, 2e15], "delta": [0, 1], "temperature": [0]}
+        for bad in [math.nan, -1e-300, -math.inf, *extra.get(key, [])]:
+            for place in (300, slice(256, 384)):
+                arguments = {other: np.full(others, value) for other, value in good.items()}
+                arguments[key] = np.full(1000, good[key])
+                arguments[key][place] = bad
+                with pytest.raises(ValueError, match=rf"^{key}\[(300|256)\] is"):
+                    function(**arguments)
+
+
+def test_ctrl_c_stops_a_long_call(interrupted):
+    errors, n = np.arange(10**4)[:, None] + 1e11, np.arange(100) + 1e12
+    # The whole of it takes minutes.
+    assert interrupted(lambda: bounds.binomial_upper(errors, n)) < 5

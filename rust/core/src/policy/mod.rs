@@ -72,7 +72,8 @@ fn spread_rows<T: Send>(
 ) -> Result<(), Fault> {
     let rows = out.len().div_ceil(width);
     let total = rows.saturating_mul(nanoseconds + 100);
-    let runs = (total / parallel::PIECE_NANOSECONDS).clamp(1, 4 * parallel::threads() - 3);
+    let most = if parallel::threads() == 1 { 1 } else { 16 * parallel::threads() };
+    let runs = (total / parallel::PIECE_NANOSECONDS).clamp(1, most);
     let run = rows.div_ceil(runs).max(1);
     let faults = Mutex::new(Vec::new());
     parallel::for_each(out.chunks_mut(run * width).enumerate(), total, |(index, out)| {
