@@ -1,4 +1,4 @@
-"""The bounds against the fastest things that a Python user could write. None of those is safe."""
+"""The headline bounds against the fastest things that a Python user could write. None is safe."""
 
 from __future__ import annotations
 
@@ -57,31 +57,13 @@ def mcallester_arrays(xp, r, kl, n, delta):
     return r + xp.sqrt((kl + xp.log(2 * xp.sqrt(n) / delta)) / (2 * n))
 
 
-def _complexity(kl, n, delta):
-    return (kl + np.log(2 * np.sqrt(n) / delta)) / n
-
-
-def _lambda_numpy(r, kl, n, delta):
-    c = _complexity(kl, n, delta)
-    return r + c + np.sqrt(c * (c + 2 * r))
-
-
-def _bernstein_numpy(r, variance, budget, n, delta):
-    c = (budget - np.log(delta)) / n
-    return r + np.sqrt(2 * variance * c) + c / 3
-
-
-def _gaussian_kl_numpy(mean, var, prior_mean, prior_var):
-    ratio = var / prior_var
-    return 0.5 * (ratio - 1 - np.log(ratio) + (mean - prior_mean) ** 2 / prior_var).sum(-1)
-
-
 def _pac_bayes_inputs(rng, size):
     n = np.floor(10.0 ** rng.uniform(1, 6, size))
     return rng.random(size) / 2, 50 * rng.random(size), n, 10.0 ** rng.uniform(-10, -1, size)
 
 
-def _headline_rows(rng) -> Iterator[Row]:
+def rows() -> Iterator[Row]:
+    rng = np.random.default_rng(0)
     q, c = rng.random(1_000_000), 10.0 ** rng.uniform(-6, 0, 1_000_000)
     inverse = partial(bounds.kl_inv_upper, q, c)
     halley = {"Halley in NumPy": partial(kl_inv_halley_numpy, q, c)}
@@ -106,30 +88,3 @@ def _headline_rows(rng) -> Iterator[Row]:
     in_scipy = {"SciPy `betainccinv`": lambda: special.betainccinv(errors + 1, n - errors, delta)}
     yield race("`binomial_upper`, 1e5 triples", binomial, in_scipy, 3, 2, rounds=3)
     yield two_threads("`binomial_upper`, 1e5 triples", binomial)
-
-
-def _other_rows(rng, size: int) -> Iterator[Row]:
-    r, kl, n, delta = _pac_bayes_inputs(rng, size)
-    p, c, errors = rng.random(size), kl / n / 50, np.floor(r * n)
-    jobs = {
-        "kl_inv_lower": ((r, c), lambda q, c: 1 - kl_inv_halley_numpy(1 - q, c)),
-        "binomial_lower": ((errors, n, delta), lambda k, n, d: special.betaincinv(k, n - k + 1, d)),
-        "hoeffding": ((r, n, delta), lambda r, n, d: r + np.sqrt(np.log(d) / (-2 * n))),
-        "mcallester": ((r, kl, 1000, 0.05), partial(mcallester_arrays, np)),
-        "maurer": ((r, kl, n, delta), lambda r, *rest: kl_inv_halley_numpy(r, _complexity(*rest))),
-        "pac_bayes_lambda": ((r, kl, n, delta), _lambda_numpy),
-        "bernstein": ((r, p / 4, kl, n, delta), _bernstein_numpy),
-        "binary_kl": ((r, p), lambda q, p: special.rel_entr(q, p) + special.rel_entr(1 - q, 1 - p)),
-        "gaussian_kl": ((r, p, 0.0, 0.5), _gaussian_kl_numpy),
-    }
-    for name, (arguments, rival) in jobs.items():
-        ours, theirs = partial(getattr(bounds, name), *arguments), partial(rival, *arguments)
-        with np.errstate(all="ignore"):
-            yield race(f"`{name}`, {size:,}", ours, {"NumPy or SciPy": theirs}, rounds=3)
-
-
-def rows() -> Iterator[Row]:
-    rng = np.random.default_rng(0)
-    yield from _headline_rows(rng)
-    for size in (10, 300_000):
-        yield from _other_rows(rng, size)

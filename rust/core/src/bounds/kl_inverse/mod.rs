@@ -93,8 +93,8 @@ fn guess_block<const UPPER: bool>(
     fetch_ahead(q);
     let equation =
         |i: usize| Equation { growing: growing[i], shrinking: shrinking[i], linear: linear[i] };
-    for i in 0..q.len() {
-        t[i] = equation(i).start();
+    for (i, t) in t[..q.len()].iter_mut().enumerate() {
+        *t = equation(i).start();
     }
     for step in 0..=guess::STEPS {
         for i in 0..q.len() {
