@@ -101,6 +101,15 @@ def test_mixture(losses, delta, prior):
     assert found.upper <= min(candidate.upper for candidate in found.candidates) * (1 + 1e-12)
 
 
+@pytest.mark.parametrize("counts", [(0, 1, 3), (30, 31, 33), (299, 300, 300)])
+def test_mixture_from_counts(counts):
+    table = (np.arange(300) < np.array(counts)[:, None]).astype(float)
+    found = certify_mixture(table.T, values="errors")
+    for weights, upper in [(found.weights, found.upper), ([0, 0, 1], found.candidates[2].upper)]:
+        bound = reference.mixture(table, weights, found.bets, 0.05, digits=30)
+        assert_just_above(upper, bound, float(bound))
+
+
 @pytest.mark.parametrize("draws", [None, 10_000])
 def test_posterior(draws):
     options = {"draws": draws, "delta": 0.05, "priors_tried": 3}

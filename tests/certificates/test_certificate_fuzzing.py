@@ -1,0 +1,64 @@
+"""Whatever the arguments, a method refuses them or gives a certificate that is consistent."""
+
+from functools import partial
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from iclbound import Certificate, certificates
+from iclbound.verification import consistency
+
+SEEDED = settings(derandomize=True, deadline=None, max_examples=200, database=None)
+UNIT = st.floats(0, 1)
+OPEN = st.floats(0, 1, exclude_min=True, exclude_max=True)
+COUNT = st.integers(1, 9) | st.integers(0, 10**16)
+
+
+def check(make, *data, ids=None):
+    try:
+        found = make()
+    except ValueError:
+        return
+    assert Certificate.from_json(found.to_json()) == found
+    assert str(found).startswith("With ")
+    losses = certificates.certified_losses(found, *data, ids=ids) if data else None
+    assert list(consistency.faults(found, losses)) == []
+
+
+@SEEDED
+@given(st.data(), st.sampled_from(["errors", "correct", "losses", "scores"]), OPEN)
+def test_any_table(data, values, delta):
+    rows, columns = data.draw(st.integers(1, 6)), data.draw(st.integers(1, 3))
+
+    def lists(item, size):
+        return st.lists(item, min_size=size, max_size=size)
+
+    cell = st.booleans() if values in ("errors", "correct") else UNIT
+    table = data.draw(lists(lists(cell, columns), rows))
+    ids = data.draw(st.none() | lists(st.integers(0, 3), rows))
+    options = {"values": values, "delta": delta, "ids": ids, "clusters": ids is not None}
+    prior = data.draw(st.none() | lists(st.floats(0, 1e100), columns))
+    tried = data.draw(st.none() | COUNT)
+    for method in (
+        partial(certificates.certify, holdout=True, two_sided=True),
+        partial(certificates.certify_mixture, prior=prior),
+        partial(certificates.certify_sequence, tried=tried),
+        partial(certificates.compare_to_baseline, baseline=0, tried=tried),
+    ):
+        check(partial(method, table, **options), table, ids=ids)
+
+
+@SEEDED
+@given(UNIT | st.floats(), st.floats(0) | st.floats(), COUNT, st.none() | COUNT, OPEN, COUNT)
+def test_any_posterior(risk, kl, n, draws, delta, priors_tried):
+    options = {"draws": draws, "delta": delta, "priors_tried": priors_tried}
+    check(partial(certificates.certify_posterior, risk, kl, n, **options))
+
+
+@SEEDED
+@given(st.lists(UNIT, min_size=1, max_size=30), OPEN, OPEN)
+def test_a_stream_stops_at_the_first_bound_that_is_low_enough(scores, delta, target):
+    path = certificates.certify_sequence(scores, values="scores", delta=delta).path.tolist()
+    stopped = certificates.certify_sequence(scores, values="scores", delta=delta, stop_at=target)
+    steps = next((step for step, bound in enumerate(path, 1) if bound <= target), len(path))
+    assert stopped.path.tolist() == path[:steps]
