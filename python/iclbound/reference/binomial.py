@@ -65,7 +65,7 @@ def _guess(k: int, n: int, delta: Fraction) -> Real:
         with contextlib.suppress(ValueError):
             budget = Fraction(max(NormalDist().inv_cdf(float(delta)) ** 2 / 2, 1e-9)) / n
         q = Fraction(2 * k + 1, 2 * n)
-        t = log_shrinkage(1 - q, q, budget)
+        t = log_shrinkage(1 - q, q, budget, roughly=True)
         return t + log(q / (1 - q) - expm1(-t))
 
 

@@ -205,14 +205,14 @@ def _normalised(numbers: Iterable[Number], name: str) -> list[Fraction]:
     return [mass / total for mass in masses]
 
 
-def _log_product(sample: Sample, offset: Real, slope: Real = 1) -> Interval:
-    """Give the sum of ln(offset + slope x), with one logarithm."""
-    start, scale = interval(offset), interval(slope)
-    return log(math.prod((start + scale * x) ** count for x, count in sample))
+def _log_product(factors: Iterable[tuple[Interval, int]]) -> Interval:
+    """Add up logarithms by taking only one."""
+    return log(math.prod(factor if count == 1 else factor**count for factor, count in factors))
 
 
 def _log_wealth(sample: Sample, bet: Fraction) -> Interval:
-    return _log_product(sample, 1, bet)
+    one, stake = interval(1), interval(bet)
+    return _log_product((one + stake * x, count) for x, count in sample)
 
 
 def _at_bet(sample: Sample, delta: Fraction, bet: Fraction) -> Real:
@@ -238,20 +238,23 @@ def _best_lower(exact: Sample, delta: Fraction) -> Real:
     if not any(x for x, _ in exact):
         return 0
 
-    def exponent(shift: Real) -> Real:
-        return _log_product(sample, shift) / n - cost
+    def level(shift: Interval) -> Interval:
+        return _log_product((shift + x, count) for x, count in sample) / n - cost
 
-    def inverse_moment(shift: Real, power: int) -> Interval:
-        return interval(sum(count / (x + shift) ** power for x, count in sample)) / n
+    def stationarity(shift: Interval) -> Evaluated:
+        """Give the logarithm of the derivative's first term, and its slope in ln s."""
+        shifted = [(shift + x, count) for x, count in sample]
+        inverses = [count / x for x, count in shifted]
+        total = interval(sum(inverses))
 
-    def stationarity(log_shift: Interval) -> Evaluated:
-        shift = exp(log_shift)
-        first = inverse_moment(shift, 1)
-        value = exponent(shift) + log(first)
-        return value, lambda: shift * (first - inverse_moment(shift, 2) / first)
+        def slope() -> Real:
+            squares = sum(inverse / x for inverse, (x, _) in zip(inverses, shifted, strict=True))
+            return shift * (total / n - squares / total)
 
-    if all(x for x, _ in exact) and sign(exponent(0) + log(inverse_moment(0, 1))) <= 0:
-        return exp(exponent(0))
+        return _log_product(shifted) / n - cost + log(total / n), slope
+
+    if all(x for x, _ in exact) and sign(stationarity(interval(0))[0]) <= 0:
+        return exp(level(interval(0)))
 
     logs = np.array([_rough_log(interval(x)) for x, _ in sample])
     shares = np.array([count for _, count in sample]) / n
@@ -265,8 +268,9 @@ def _best_lower(exact: Sample, delta: Fraction) -> Real:
 
     # With a share q of positive losses the spread is at least -q ln s plus a constant.
     least = -(rough_cost + 5000) * n
-    shift = exp(root(stationarity, _bisect(is_past, least, 100), absolute=True))
-    return exp(exponent(shift)) - shift
+    start = _bisect(is_past, least, 100)
+    shift = exp(root(lambda log_shift: stationarity(exp(log_shift)), start, absolute=True))
+    return exp(level(shift)) - shift
 
 
 def _rough_log(x: Interval) -> float:

@@ -23,6 +23,7 @@ Raw: TypeAlias = tuple[int, Any, int, int]
 """mpmath's own form of a number: sign, mantissa, exponent and the mantissa's length."""
 
 BITS: ContextVar[int] = ContextVar("bits", default=64)
+_SHORT_SHIFT = 400
 
 
 class UndecidedError(ArithmeticError):
@@ -49,7 +50,8 @@ class Interval:
         return interval(other) - self
 
     def __mul__(self, other: Real) -> Interval:
-        other = interval(other)
+        if type(other) is not Interval:
+            other = interval(other)
         low, high, exponent = self.low, self.high, self.exponent + other.exponent
         if low >= 0 and other.low >= 0:
             return rounded(low * other.low, high * other.high, exponent)
@@ -57,7 +59,8 @@ class Interval:
         return rounded(min(corners), max(corners), exponent)
 
     def __truediv__(self, other: Real) -> Interval:
-        other = interval(other)
+        if type(other) is not Interval:
+            other = interval(other)
         if other.low <= 0:
             if sign(other) == 0:
                 raise ZeroDivisionError("division by zero")
@@ -77,9 +80,10 @@ class Interval:
         return Interval(-self.high, -self.low, self.exponent)
 
     def __pow__(self, power: int) -> Interval:
+        """Raise to a power that is not negative."""
         if power < 2:
-            return self if power == 1 else 1 / self**-power if power else interval(1)
-        half = self ** (power // 2)
+            return self if power else interval(1)
+        half = self if power < 4 else self ** (power // 2)
         return half * half * self if power % 2 else half * half
 
     __radd__ = __add__
@@ -124,17 +128,20 @@ def interval(x: Real) -> Interval:
 
 def _aligned(x: Interval, y: Real) -> tuple[int, int, int, int, int]:
     """Give the ends of two intervals, and one exponent for all four."""
-    y = interval(y)
+    if type(y) is not Interval:
+        y = interval(y)
     gap = x.exponent - y.exponent
+    if 0 <= gap <= _SHORT_SHIFT:
+        return x.low << gap, x.high << gap, y.low, y.high, y.exponent
+    if 0 < -gap <= _SHORT_SHIFT:
+        return x.low, x.high, y.low << -gap, y.high << -gap, x.exponent
     if gap < 0:
         y_low, y_high, x_low, x_high, exponent = _aligned(y, x)
         return x_low, x_high, y_low, y_high, exponent
-    room = BITS.get()
-    if gap <= room + y.high.bit_length() or not (x.low or x.high):
-        return x.low << gap, x.high << gap, y.low, y.high, y.exponent
-    # Next to x, y's last bits are too small to matter, and the gap can be astronomical.
-    lost = gap - room
-    return x.low << room, x.high << room, y.low >> lost, -(-y.high >> lost), x.exponent - room
+    # The gap can be astronomical. Next to x, y's last bits are then too small to matter.
+    shift = min(gap, BITS.get() + y.high.bit_length()) if x.low or x.high else gap
+    lost = gap - shift
+    return x.low << shift, x.high << shift, y.low >> lost, -(-y.high >> lost), x.exponent - shift
 
 
 def hull(low: Real, high: Real) -> Interval:

@@ -50,8 +50,11 @@ def kl_lower(q: Real, c: Real) -> Real:
     return q * exp(-t)
 
 
-def log_shrinkage(a: Real, b: Real, c: Real) -> Real:
-    """Solve kl(a, a exp(-t)) = c for t > 0, where b = 1 - a. The left side is convex in t."""
+def log_shrinkage(a: Real, b: Real, c: Real, *, roughly: bool = False) -> Real:
+    """Solve kl(a, a exp(-t)) = c for t > 0, where b = 1 - a. The left side is convex in t.
+
+    `roughly` accepts a float's guess, which encloses nothing.
+    """
     if sign(b) == 0:
         return c
     # Dividing by a keeps t's own relative precision when a is tiny.
@@ -64,7 +67,7 @@ def log_shrinkage(a: Real, b: Real, c: Real) -> Real:
 
     guess = _float_guess(to_float(odds), to_float(target))
     if guess is not None:
-        return root(excess, Fraction(guess))
+        return Fraction(guess) if roughly else root(excess, Fraction(guess))
     spread = sqrt(2 * target * b)
     return root(excess, target + spread**2 / (spread + (1 + b) * target / 3))
 

@@ -18,7 +18,7 @@ from iclbound.reference import arguments
 from iclbound.reference.exact_value import ExactValue
 from iclbound.testing.cases import Case
 
-_DIGITS = 25
+_DIGITS = 20
 _UNDERFLOW = 1e-280
 
 
@@ -63,7 +63,7 @@ def run(call: Callable[[Case], Any], formula: Formula, case: Case, *, capped: bo
     """Call an implementation on one case and measure its error."""
     truth = ExactValue(formula, arguments.read(formula, case), _DIGITS)
     low = truth.low
-    exact, shown = list(_flat(low)), mpmath.nstr(low, 20)
+    exact, shown = list(_flat(low)), mpmath.nstr(low, _DIGITS)
     try:
         returned = call(case)
         answers = [float(x) for x in _flat(returned)]

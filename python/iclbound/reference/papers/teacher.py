@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from iclbound.reference.bounds import complexity
-from iclbound.reference.interval import Real, exp, log1p, sqrt
+from iclbound.reference.interval import Real, exp, interval, log1p, sqrt
 from iclbound.reference.precision import Result
 from iclbound.reference.twins import Twin
 from iclbound.reference.vectors import aligned, rows
@@ -17,13 +17,16 @@ def prior_predictive(features: Any, mean: Any, precision: Fraction) -> Result:
     """Give ln c(y) = mean.T(y) + |T(y)|^2/(2 precision) + constant, for each row T(y)."""
     if isinstance(features, list):  # A vector is one feature for each action.
         features = [row if isinstance(row, list) else [row] for row in features]
+    half_variance = 1 / (2 * precision)
     scores = [
-        sum(m * t + t * t / (2 * precision) for t, m in aligned(features=row, mean=mean))
+        sum(t * (m + t * half_variance) for t, m in aligned(features=row, mean=mean))
         for row in rows("features", features)
     ]
-    *others, top = sorted(scores)
-    normaliser = log1p(sum(exp(score - top) for score in others))
-    return [score - top - normaliser for score in scores]
+    top = max(scores)
+    leads = [interval(score - top) for score in scores]
+    best = scores.index(top)
+    normaliser = log1p(sum(map(exp, leads[:best] + leads[best + 1 :])))
+    return [lead - normaliser for lead in leads]
 
 
 @Twin
