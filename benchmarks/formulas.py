@@ -199,7 +199,7 @@ def _table_rows() -> Iterator[Row]:
 
 
 def _rows() -> Iterator[Row]:
-    for formula in FORMULAS.values():
+    for formula in FORMULAS:
         if formula.short_name in {"icl.ambiguity", "teacher.prior_predictive"}:
             continue
         for size in SIZES:

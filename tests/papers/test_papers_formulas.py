@@ -130,3 +130,35 @@ def test_searches_agree_with_trying_every_k(ambiguity):
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    ("name", "powers"),
+    [
+        ("crossover", [(-6, -0.5), (-2, 4), (-9, -0.01)]),
+        ("best_split", [(-2, 3), (-3, 1), (0, 5), (-9, -0.01)]),
+        ("implicit_fast_rate_sample_complexity", [(-2, 4), (-6, 0), (-9, -0.01)]),
+    ],
+)
+def test_a_long_array_of_searches_matches_the_reference(name, powers):
+    rng = np.random.default_rng(0)
+    columns = [10 ** rng.uniform(low, high, 128) for low, high in powers]
+    if name == "best_split":
+        columns[2] = columns[2].round()
+    exact = [getattr(reference.papers.icl, name)(*row) for row in np.transpose(columns).tolist()]
+    assert getattr(icl, name)(*columns).tolist() == exact
+
+
+@each_formula
+def test_a_bad_element_of_a_long_array_is_named(formula):
+    good = testing.strategies.edge_cases(formula.name)[0]
+    for argument in (argument for argument in formula.arguments if not argument.axes):
+        domain = argument.domain
+        outside = [math.nan, -math.inf, domain.low - 0.5, domain.high * 1.5]
+        outside += [domain.low] * domain.open_low + [domain.low + 0.5] * domain.whole
+        for bad in outside[: 3 if domain.high == math.inf else 4] + outside[4:]:
+            column = np.full(300, good[argument.name], dtype=float)
+            column[200] = bad
+            if formula.result != "array":
+                with pytest.raises(ValueError, match=rf"^{argument.name}\[200\] is"):
+                    function_of(formula)(**good | {argument.name: column})

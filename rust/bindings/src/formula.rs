@@ -1,7 +1,7 @@
 //! Exposes a core [`Formula`] to Python: floats give a float, and anything else broadcasts.
 
-use iclbound::{Formula, Operand, broadcast_shape};
-use numpy::{PyArrayDyn, PyArrayMethods, PyReadonlyArrayDyn, PyUntypedArrayMethods};
+use iclbound::{BLOCK, Formula, Operand, broadcast_shape};
+use numpy::{PyArray1, PyArrayDyn, PyArrayMethods, PyReadonlyArrayDyn, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyFloat, PyInt, PyTuple};
@@ -38,26 +38,34 @@ macro_rules! formulas {
 }
 
 /// One argument, held for as long as the core reads it.
-enum Input<'py> {
+enum Input<'a, 'py> {
     Number(f64),
-    Array(PyReadonlyArrayDyn<'py, f64>),
+    /// Copying a short array costs less than registering a loan of it.
+    Short(Vec<f64>, &'a [usize]),
+    Long(PyReadonlyArrayDyn<'py, f64>),
 }
 
-impl<'py> Input<'py> {
+impl<'a, 'py> Input<'a, 'py> {
     /// The argument as it is, if it needs no conversion.
-    fn borrow(value: &Bound<'py, PyAny>) -> Option<Self> {
+    fn borrow(value: &'a Bound<'py, PyAny>) -> Option<Self> {
         if let Some(number) = number(value) {
             return Some(Self::Number(number));
         }
         let array = value.cast_exact::<PyArrayDyn<f64>>().ok()?;
-        let usable = array.is_c_contiguous() && array.is_aligned() && array.ndim() <= 32;
-        usable.then(|| array.try_readonly().ok().map(Self::Array))?
+        if !(array.is_c_contiguous() && array.is_aligned() && array.ndim() <= 32) {
+            None
+        } else if array.len() <= BLOCK {
+            Some(Self::Short(array.to_vec().ok()?, array.shape()))
+        } else {
+            array.try_readonly().ok().map(Self::Long)
+        }
     }
 
     fn operand(&self) -> Operand<'_> {
         match self {
             Self::Number(number) => Operand::new(std::slice::from_ref(number), &[]),
-            Self::Array(array) => {
+            Self::Short(values, shape) => Operand::new(values, shape),
+            Self::Long(array) => {
                 Operand::new(array.as_slice().expect("checked contiguous"), array.shape())
             }
         }
@@ -109,17 +117,21 @@ fn broadcast<'py, const N: usize>(
     };
     let operands: [Operand; N] = std::array::from_fn(|which| inputs[which].operand());
     let shape = broadcast_shape(&names, &operands).map_err(value_error)?;
-    let out = empty(py, &shape)?;
-    {
-        let mut borrowed = out.readwrite();
-        let values = borrowed.as_slice_mut()?;
+    let fill = |values: &mut [f64]| {
         match values.len().saturating_mul(nanoseconds) {
             ..DETACH_NANOSECONDS => evaluate(operands, values, &|| false),
             SUPERVISE_NANOSECONDS.. => supervise(py, |stop| evaluate(operands, values, stop))?,
             _ => py.detach(|| evaluate(operands, values, &|| false)),
         }
-        .map_err(value_error)?;
+        .map_err(value_error)
+    };
+    if let [length @ ..=BLOCK] = shape[..] {
+        let values = &mut [0.0; BLOCK][..length];
+        fill(values)?;
+        return Ok(PyArray1::from_slice(py, values).into_any());
     }
+    let out = empty(py, &shape)?;
+    fill(out.readwrite().as_slice_mut()?)?;
     if shape.is_empty() { out.call_method0("item") } else { Ok(out.into_any()) }
 }
 

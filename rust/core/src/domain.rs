@@ -1,6 +1,7 @@
 //! The values that an argument may take.
 
 use crate::error::subscript;
+use crate::float::dispatch;
 use crate::{Error, Result};
 
 /// A closed range of floats. An open end is written as its neighbouring float.
@@ -129,6 +130,13 @@ impl Argument {
 
     /// Refuses the first bad element of a row-major array, by name and index.
     pub fn check_all(&self, values: &[f64], shape: &[usize]) -> Result<()> {
+        let accepted = dispatch(
+            #[inline(always)]
+            || self.domain.contains_all(values),
+        );
+        if accepted {
+            return Ok(());
+        }
         match values.iter().position(|&value| !self.domain.contains(value)) {
             Some(position) => Err(self.refusal(&subscript(position, shape), values[position])),
             None => Ok(()),

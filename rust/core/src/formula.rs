@@ -101,39 +101,52 @@ pub trait Formula<const N: usize> {
         if out.len() != shape.iter().product() {
             return Err(Error::new(format!("{} results do not fill shape {shape:?}", out.len())));
         }
-        let nanoseconds = out.len().saturating_mul(Self::NANOSECONDS);
-        let piece =
-            (parallel::PIECE_NANOSECONDS / Self::NANOSECONDS).max(1).next_multiple_of(BLOCK);
-        let earliest = Mutex::new(None::<(usize, Error)>);
-        let failure = || earliest.lock().expect("nothing panics under this lock");
-        // Pieces are handed out in order, so none after a failure can hold an earlier one.
-        let pieces = out
-            .chunks_mut(piece)
-            .enumerate()
-            .map_while(|piece| (failure().is_none() && !stop()).then_some(piece));
-        parallel::for_each(pieces, nanoseconds, |(number, out)| {
-            let outcome = dispatch(
+        let work = |start: usize, out: &mut [f64]| {
+            dispatch(
                 #[inline(always)]
-                || evaluate_piece::<N, Self>(&operands, &shape, number * piece, out),
-            );
-            if let Err(error) = outcome {
-                let mut failure = failure();
-                if failure.as_ref().is_none_or(|(other, _)| number < *other) {
-                    *failure = Some((number, error));
-                }
-            }
-        });
+                || evaluate_piece::<N, Self>(&operands, &shape, start, out),
+            )
+        };
+        let empty = out.is_empty();
+        let outcome = if empty { Ok(()) } else { in_pieces(out, Self::NANOSECONDS, stop, &work) };
         if stop() {
             return Err(Error::new("the work was stopped"));
         }
-        let first = failure().take();
-        if first.is_some() || out.is_empty() {
+        if outcome.is_err() || empty {
             for (argument, operand) in Self::ARGUMENTS.iter().zip(&operands) {
                 argument.check_all(operand.values, &operand.shape)?;
             }
         }
-        first.map_or(Ok(()), |(_, error)| Err(error))
+        outcome
     }
+}
+
+/// Does `work(start, part of out)` on threads until told to stop, and returns the earliest failure.
+fn in_pieces(
+    out: &mut [f64],
+    nanoseconds_each: usize,
+    stop: &(dyn Fn() -> bool + Sync),
+    work: &(impl Fn(usize, &mut [f64]) -> Result<()> + Sync),
+) -> Result<()> {
+    let piece = (parallel::PIECE_NANOSECONDS / nanoseconds_each).max(1).next_multiple_of(BLOCK);
+    if out.len() <= piece {
+        return work(0, out);
+    }
+    let nanoseconds = out.len().saturating_mul(nanoseconds_each);
+    let earliest = Mutex::new(None::<(usize, Error)>);
+    let failure = || earliest.lock().expect("nothing panics under this lock");
+    // Pieces are handed out in order, so none after a failure can hold an earlier one.
+    let pieces = (out.chunks_mut(piece).enumerate())
+        .map_while(|piece| (failure().is_none() && !stop()).then_some(piece));
+    parallel::for_each(pieces, nanoseconds, |(number, out)| {
+        if let Err(error) = work(number * piece, out) {
+            let mut failure = failure();
+            if failure.as_ref().is_none_or(|(other, _)| number < *other) {
+                *failure = Some((number, error));
+            }
+        }
+    });
+    failure().take().map_or(Ok(()), |(_, error)| Err(error))
 }
 
 /// Whole groups from `start` on, returning where they end. A loop of a fixed length has no bounds
@@ -231,17 +244,22 @@ fn evaluate_in_steps<const N: usize, F: Formula<N> + ?Sized>(
         }
     }
     F::block(columns, out, scratch);
-    let mut declined = false;
-    for value in out.iter() {
-        declined |= value.is_nan();
-    }
-    if declined {
+    if any_declined(out) {
         for (index, value) in out.iter_mut().enumerate().filter(|(_, value)| value.is_nan()) {
             *value = F::fallback(columns.map(|column| column[index]))
                 .map_err(|error| located(error, start + index, shape))?;
         }
     }
     Ok(())
+}
+
+#[inline(always)]
+pub(crate) fn any_declined(results: &[f64]) -> bool {
+    let mut declined = false;
+    for result in results {
+        declined |= result.is_nan();
+    }
+    declined
 }
 
 /// Memory would otherwise stand idle while a block is computed, and be waited for afterwards.

@@ -19,7 +19,7 @@ pub(crate) use log::{Reduced, split_small};
 pub use log::{ln, ln_1p, ln_ratio, ln_scaled, split};
 pub use rounding::{add_down, add_up, deflate, div_down, div_up, inflate, max, min, sub_down};
 pub use simd::{Aligned, Path, dispatch, path, prefetch, set_path, with_simd};
-pub use sum::{sum, sum_rows_up};
+pub use sum::{row_sum, sum, sum_rows_up};
 
 /// The unit roundoff, 2^-53.
 pub const U: f64 = f64::EPSILON / 2.0;

@@ -3,8 +3,8 @@
 //! A is the ambiguity, S the saliency, L = ln(1 / delta) and C = A + ln(2 sqrt(k) / delta).
 
 use super::real::{Real, complexity, fast_bound, root_bound};
-use super::searches;
-use crate::float::{dispatch, ln, sum};
+use super::{guesses, searches};
+use crate::float::{Aligned, dispatch, ln_scaled, max, row_sum, sum};
 use crate::{Domain, Error, Result};
 
 const UNIT: Domain = Domain::UNIT;
@@ -21,6 +21,9 @@ const SEARCHED: Domain = Domain::range(0.0, 1e12, "in [0, 1e12]");
 /// Wide enough for probabilities that were printed, or computed in 16 bits.
 const SUM_TOLERANCE: f64 = 0.01;
 
+/// 2^52, which makes any positive probability a normal number.
+const SUBNORMAL_SCALE: f64 = (1u64 << 52) as f64;
+
 /// Definition 3: the mean entropy of the distributions along the last axis of a row-major array.
 ///
 /// # Errors
@@ -30,24 +33,25 @@ pub fn ambiguity(probabilities: &[f64], shape: &[usize]) -> Result<f64> {
         return Err(Error::new("probabilities must be a vector or a matrix, and not empty"));
     };
     UNIT.named("probabilities").check_all(probabilities, shape)?;
-    let mut terms = vec![0.0; classes];
-    let mut entropies = Vec::with_capacity(probabilities.len() / classes);
     dispatch(
         #[inline(always)]
         || {
             for (index, row) in probabilities.chunks(classes).enumerate() {
-                let total = sum(row);
+                let total = row_sum(row);
                 if (total - 1.0).abs() > SUM_TOLERANCE * (1.0 + 1e-12) {
                     return Err(Error::new(format!(
                         "probabilities must sum to 1 along the last axis; row {index} has {total}"
                     )));
                 }
-                for (term, &p) in terms.iter_mut().zip(row) {
-                    *term = if p > 0.0 { -p * ln(p) } else { 0.0 };
-                }
-                entropies.push(sum(&terms));
             }
-            Ok(sum(&entropies) / entropies.len() as f64)
+            let (Aligned(terms), mut parts) = (&mut Aligned([0.0; 1024]), Vec::new());
+            for piece in probabilities.chunks(terms.len()) {
+                for (term, &p) in terms.iter_mut().zip(piece) {
+                    *term = -p * ln_scaled(max(p, f64::from_bits(1)) * SUBNORMAL_SCALE, -52.0);
+                }
+                parts.push(sum(&terms[..piece.len()]));
+            }
+            Ok(sum(&parts) / (probabilities.len() / classes) as f64)
         },
     )
 }
@@ -107,7 +111,7 @@ printed! {
     }
 
     /// The first k at which Theorem 14 is below Theorem 2, or infinity.
-    Crossover(risk: UNIT, ambiguity: SEARCHED, delta: DELTA) -> Search {
+    Crossover(risk: UNIT, ambiguity: SEARCHED, delta: DELTA) -> Search from guesses::crossover {
         searches::crossover(risk, ambiguity, delta).unwrap_or(f64::NAN)
     }
 
@@ -117,12 +121,14 @@ printed! {
     }
 
     /// The k1 < k that minimises Theorem 18.
-    BestSplit(ambiguity: AMOUNT, gain: AMOUNT, k: SIZE, delta: DELTA) -> Search {
+    BestSplit(ambiguity: AMOUNT, gain: AMOUNT, k: SIZE, delta: DELTA)
+    -> Search from guesses::best_split {
         searches::best_split(ambiguity, gain, k, delta).unwrap_or(f64::NAN)
     }
 
     /// The least k with k >= `8 C / epsilon`.
-    ImplicitFastRateSampleComplexity(ambiguity: AMOUNT, epsilon: EPSILON, delta: DELTA) -> Search {
+    ImplicitFastRateSampleComplexity(ambiguity: AMOUNT, epsilon: EPSILON, delta: DELTA)
+    -> Search from guesses::implicit_fast_rate {
         searches::implicit_fast_rate(ambiguity, epsilon, delta).unwrap_or(f64::NAN)
     }
 

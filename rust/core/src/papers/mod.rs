@@ -16,6 +16,7 @@
 mod printed;
 
 mod ball;
+mod guesses;
 pub mod icl;
 mod real;
 mod searches;

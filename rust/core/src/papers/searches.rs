@@ -25,23 +25,41 @@ fn decided(count: f64) -> Option<f64> {
     (!count.is_nan()).then_some(count)
 }
 
+/// Theorem 14 less Theorem 2.
+#[inline(always)]
+pub(super) fn lag<R: Real>([risk, ambiguity, delta]: [R; 3], k: f64) -> R {
+    fast_bound(risk.clone(), ambiguity.clone(), R::from(k), delta.clone())
+        - root_bound(risk, ambiguity, R::from(k), delta)
+}
+
+/// Negative once sqrt(k) times [`lag`] has begun to rise.
+#[inline(always)]
+pub(super) fn descent<R: Real>([risk, ambiguity, delta]: [R; 3], k: f64) -> R {
+    complexity(ambiguity, R::from(k), delta) - R::from(1.0) - (risk * R::from(k)).times(0.5)
+}
+
+/// Below this, Theorem 14 cannot win: that needs k > 8 C^2 / (A + L) > 8A + 22.
+#[inline(always)]
+pub(super) fn earliest_crossover(ambiguity: f64) -> f64 {
+    ambiguity.mul_add(8.0, 21.0).floor()
+}
+
 /// The first k at which Theorem 14 is below Theorem 2, or infinity.
 ///
-/// That needs k > 8 C^2 / (A + L) > 8A + 22. From there, sqrt(k) times the difference falls until
-/// risk k = 2 (C - 1) and then rises, so the search stops at a crossing or at that turn.
+/// sqrt(k) times the difference falls and then rises, so the search stops at a crossing or a turn.
 #[inline(always)]
 pub(super) fn crossover<R: Real>(risk: R, ambiguity: R, delta: R) -> Option<f64> {
-    let beats = |k: f64| {
-        let fast = fast_bound(risk.clone(), ambiguity.clone(), R::from(k), delta.clone());
-        (fast - root_bound(risk.clone(), ambiguity.clone(), R::from(k), delta.clone())).below_zero()
-    };
-    let has_turned = |k: f64| {
-        let complexity = complexity(ambiguity.clone(), R::from(k), delta.clone());
-        (complexity - R::from(1.0) - risk.clone().times(0.5 * k)).below_zero()
-    };
-    let start = decided(ambiguity.clone().rounded())?.mul_add(8.0, 21.0).floor();
-    let k = least(start, |k| Some(beats(k)? || has_turned(k)?))?;
+    let start = earliest_crossover(decided(ambiguity.clone().rounded())?);
+    let terms = [risk, ambiguity, delta];
+    let beats = |k: f64| lag(terms.clone(), k).below_zero();
+    let k = least(start, |k| Some(beats(k)? || descent(terms.clone(), k).below_zero()?))?;
     Some(if beats(k)? { k } else { f64::INFINITY })
+}
+
+/// Negative if the last k1 that leaves some KL is better than the next, which is `past`.
+#[inline(always)]
+pub(super) fn saving<R: Real>([ambiguity, gain, k, delta]: [R; 4], past: f64) -> R {
+    ambiguity.minus_product(R::from(past - 1.0), gain) * (k - R::from(past)) + delta.ln()
 }
 
 /// The k1 < k that minimises `(max(A - k1 gain, 0) + L) / (k - k1)`.
@@ -54,7 +72,7 @@ pub(super) fn best_split<R: Real>(ambiguity: R, gain: R, k: R, delta: R) -> Opti
         return Some(0.0);
     }
     let past = least(1.0, |k1| left(R::from(k1)).below_zero())?;
-    let saving = left(R::from(past - 1.0)) * (k - R::from(past)) + delta.ln();
+    let saving = saving([ambiguity, gain, k, delta], past);
     Some(if saving.below_zero()? { past - 1.0 } else { past })
 }
 

@@ -2,7 +2,7 @@
 //! Deviating". Its policies are in [`crate::policy`].
 
 use super::real::complexity;
-use crate::float::{dispatch, exp, ln_1p, sum};
+use crate::float::{dispatch, exp, ln_1p, max, row_sum, sum};
 use crate::{Domain, Error, Result};
 
 /// Together these keep every score, and every sum of scores, from overflowing.
@@ -29,17 +29,21 @@ pub fn prior_predictive(
     FEATURE.named("features").check_all(features, &[actions, d])?;
     FEATURE.named("mean").check_all(mean, &[mean.len()])?;
     PRIOR_PRECISION.named("precision").check(precision)?;
-    let mean = mean.repeat(d / mean.len());
+    // Short rows are taken many at a time, so that the vectors are full.
+    let rows = (1024 / d).clamp(1, actions);
+    let (means, scale) = (mean.repeat(rows * d / mean.len()), 0.5 / precision);
     Ok(dispatch(
         #[inline(always)]
         || {
-            let mut terms = vec![0.0; d];
-            let mut scores = Vec::with_capacity(actions);
-            for row in features.chunks(d) {
-                for ((term, &feature), &mean) in terms.iter_mut().zip(row).zip(&mean) {
-                    *term = feature * (feature / precision).mul_add(0.5, mean);
+            let mut terms = vec![0.0; rows * d];
+            let mut scores = vec![0.0; actions];
+            for (piece, scores) in features.chunks(rows * d).zip(scores.chunks_mut(rows)) {
+                for ((term, &feature), &mean) in terms.iter_mut().zip(piece).zip(&means) {
+                    *term = feature * feature.mul_add(scale, mean);
                 }
-                scores.push(sum(&terms));
+                for (score, row) in scores.iter_mut().zip(terms.chunks_exact(d)) {
+                    *score = row_sum(row);
+                }
             }
             normalise(&mut scores);
             scores
@@ -50,8 +54,9 @@ pub fn prior_predictive(
 /// Turns scores into log-probabilities. The largest is left out of the sum, to keep its digits.
 #[inline(always)]
 fn normalise(scores: &mut [f64]) {
-    let top = (0..scores.len()).fold(0, |top, at| if scores[at] > scores[top] { at } else { top });
-    let (largest, mut weights) = (scores[top], scores.to_vec());
+    let largest = scores.iter().fold(f64::MIN, |largest, &score| max(score, largest));
+    let top = scores.iter().position(|&score| score == largest).expect("scores are finite");
+    let mut weights = scores.to_vec();
     for weight in &mut weights {
         *weight = exp(*weight - largest);
     }

@@ -1,6 +1,7 @@
 //! Intervals of `BITS` bits with an unlimited exponent: slow, but they decide what floats cannot.
 
 use std::ops::{Add, Div, Mul, Sub};
+use std::sync::LazyLock;
 
 use num_bigint::{BigInt, Sign};
 
@@ -149,7 +150,9 @@ impl<const BITS: u64> Real for Wide<BITS> {
     }
 
     fn ln_2() -> Self {
-        Self::ln_ratio(&BigInt::from(2), &BigInt::from(1))
+        static WIDEST: LazyLock<Wide<4096>> =
+            LazyLock::new(|| Wide::ln_ratio(&BigInt::from(2), &BigInt::from(1)));
+        Self::new(WIDEST.low.clone(), WIDEST.high.clone(), WIDEST.exponent, true)
     }
 
     fn positive_part(self) -> Self {
