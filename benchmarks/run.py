@@ -9,6 +9,8 @@ from importlib import import_module
 
 AREAS = (
     "bounds",
+    "formulas",
+    "reference",
     "certify",
     "reading",
     "audit",

@@ -55,11 +55,13 @@ def convert_and_call(
     return function(*map(as_floats, names, arguments))
 
 
-def reduce_last_axis(reduce: Callable[[Floats], Floats], values: Any) -> Any:
-    """Apply `reduce`, which removes an array's last axis, and keep the kind of `values`."""
+def reduce_last_axis(reduce: Callable[[Floats | float], Any], values: Any) -> Any:
+    """Apply `reduce`, which removes the last axis of the core's result, and keep its kind."""
+    if type(values) is float or (type(values) is np.ndarray and values.flags.c_contiguous):
+        return reduce(values)
 
     def apply(block: Any) -> Floats:
-        return reduce(as_floats("values", block))
+        return np.asarray(reduce(as_floats("values", block)))
 
     library = _library(values)
     if library == "xarray" and values.ndim:

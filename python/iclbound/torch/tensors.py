@@ -19,7 +19,9 @@ def to_core(value: Value) -> Any:
         return value.item()
     if value.dtype == torch.bfloat16:
         value = value.float()
-    return value.numpy(force=True)
+    array = value.numpy(force=True)
+    # Widened here, since the core would do it again for each of the slopes.
+    return array.astype(np.float64, order="C", copy=False) if array.dtype.kind == "f" else array
 
 
 def result_kind(*values: Value) -> tuple[torch.dtype, torch.device]:

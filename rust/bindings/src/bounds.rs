@@ -2,20 +2,34 @@
 
 use iclbound::bounds::*;
 use iclbound::float;
-use numpy::{PyArrayDyn, PyArrayMethods, PyReadonlyArrayDyn, PyUntypedArrayMethods};
+use numpy::{PyArrayMethods, PyReadonlyArrayDyn, PyUntypedArrayMethods};
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
+use pyo3::types::PyFloat;
 
 use crate::formula::empty;
 
-/// Upper bounds on the sums over the last axis of a C-contiguous array of non-negative terms.
+/// Upper bounds on the sums over the last axis of non-negative terms, which are a C-contiguous array
+/// or one float. One sum comes as a float.
 #[pyfunction]
 #[pyo3(signature = (terms, /))]
-fn sum_up<'py>(terms: PyReadonlyArrayDyn<'py, f64>) -> PyResult<Bound<'py, PyArrayDyn<f64>>> {
-    let out = empty(terms.py(), &terms.shape()[..terms.ndim().saturating_sub(1)])?;
+fn sum_up<'py>(terms: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    let (py, mut total) = (terms.py(), [0.0]);
+    if let Ok(term) = terms.cast::<PyFloat>() {
+        float::sum_rows_up(&[term.value()], &mut total);
+        return total[0].into_bound_py_any(py);
+    }
+    let terms: PyReadonlyArrayDyn<f64> = terms.extract()?;
+    let values = terms.as_slice()?;
+    if terms.ndim() <= 1 {
+        py.detach(|| float::sum_rows_up(values, &mut total));
+        return total[0].into_bound_py_any(py);
+    }
+    let out = empty(py, &terms.shape()[..terms.ndim() - 1])?;
     let mut borrowed = out.readwrite();
-    let (values, totals) = (terms.as_slice()?, borrowed.as_slice_mut()?);
-    terms.py().detach(|| float::sum_rows_up(values, totals));
-    Ok(out)
+    let totals = borrowed.as_slice_mut()?;
+    py.detach(|| float::sum_rows_up(values, totals));
+    Ok(out.into_any())
 }
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {

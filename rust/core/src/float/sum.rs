@@ -40,6 +40,10 @@ pub fn sum_rows_up(values: &[f64], out: &mut [f64]) {
     if values.is_empty() {
         return out.fill(0.0);
     }
+    if let ([value], [total]) = (values, &mut *out) {
+        *total = inflate(*value, 6.0);
+        return;
+    }
     let length = values.len() / out.len();
     let rows = parallel::PIECE_NANOSECONDS.div_ceil(length);
     let pieces = out.chunks_mut(rows).zip(values.chunks(rows * length));
