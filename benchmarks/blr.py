@@ -111,8 +111,5 @@ def rows() -> Iterator[Row]:
     for size in [(10, 5, 40_000), (10, 2000, 32), (256, 2000, 8)]:
         yield _against_numba(*size)
 
-    certified = partial(usual, certificates=True)
-    rival = partial(blr_numba, 10, 200, 2000, 1.0, 1.0, 0)
-    yield race(f"{label}, certificates", certified, {"numba, without them": rival}, 0, rounds=3)
     yield two_threads(_label(10, 200, 20_000), partial(usual, trials=20_000))
     yield two_threads(_label(64, 200, 2000), partial(blr.simulate, 64, 200))

@@ -122,6 +122,8 @@ def _spread(
 
 def whole_number(name: str, value: object, low: int = 1, high: int = MAX_TRIALS) -> int:
     """Return `value` as an int if it is a whole number in [low, high], such as 5 or 1e6."""
+    if type(value) is int and low <= value <= high:
+        return value
     if isinstance(value, bool) or not isinstance(value, numbers.Real):
         raise TypeError(f"{name} must be a whole number, not {type(value).__name__}")
     whole = int(value) if isinstance(value, numbers.Integral) else float(value)

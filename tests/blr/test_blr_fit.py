@@ -4,6 +4,7 @@ from fractions import Fraction
 import mpmath
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -180,3 +181,25 @@ def test_any_data_get_a_certificate_or_a_refusal(data, scale, ratio, split):
         certificate.empirical, certificate.kl, certificate.n
     )
     assert Certificate.from_json(certificate.to_json()) == certificate
+
+
+@pytest.mark.parametrize("apart", [1.0, 0.2, 1e-3, 1e-6])
+def test_nearly_equal_columns_lose_no_more_digits_than_they_must(apart):
+    x, y, _ = problem(30, 3)
+    x[:, 2] = x[:, 0] + apart * x[:, 2]
+    model = {"prior_var": 1e12, "noise_var": 1.0}
+    exact = np.array(reference.blr.posterior(x, y, **model, digits=25).mean, dtype=float)
+    assert blr.fit(x, y, **model).mean == pytest.approx(exact, abs=1e-13 / apart * abs(exact).max())
+
+
+def test_many_columns_give_the_textbook_posterior_and_gibbs_risk():
+    x, y, _ = problem(600, 150)
+    fitted, covariance = blr.fit(x, y, **UNIT), np.linalg.inv(x.T @ x + np.eye(150))
+    np.testing.assert_allclose(fitted.covariance, covariance, atol=1e-15)
+    risk = blr.expected_loss(x @ covariance @ (y @ x) - y, (x @ covariance * x).sum(1)).mean()
+    assert risk <= fitted.certify().empirical <= risk + 1e-10
+
+
+def test_an_arrow_table_is_known_by_its_column_names():
+    fitted = blr.fit(pa.table({"a": [1.0, 0.0], "b": [0.0, 2.0]}), [1.0, 5.0], **UNIT)
+    assert fitted.predict(pa.table({"a": [2.0], "b": [1.0]})) == pytest.approx([3.0])

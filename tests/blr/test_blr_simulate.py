@@ -2,11 +2,8 @@ import concurrent.futures
 import multiprocessing
 import os
 import pickle
-import signal
 import subprocess
 import sys
-import threading
-import time
 import tracemalloc
 
 import numpy as np
@@ -254,18 +251,9 @@ def test_memory_does_not_grow_with_the_trials():
 
 
 @pytest.mark.parametrize(("d", "k_max"), [(2, 10), (2, 300_000)], ids=["short trials", "long ones"])
-def test_ctrl_c_stops_an_endless_run(d, k_max):
-    timer = threading.Timer(0.3, signal.raise_signal, [signal.SIGINT])
-    previous, start = signal.signal(signal.SIGINT, signal.default_int_handler), time.process_time()
-    try:
-        with pytest.raises(KeyboardInterrupt):  # noqa: PT012
-            timer.start()
-            blr.simulate(d, k_max, trials=10**12 if k_max < 100 else 8)
-    finally:
-        timer.cancel()
-        signal.signal(signal.SIGINT, previous)
+def test_ctrl_c_stops_an_endless_run(interrupted, d, k_max):
     # One long trial alone takes a minute.
-    assert time.process_time() - start < 5 * iclbound.get_threads()
+    assert interrupted(lambda: blr.simulate(d, k_max, trials=10**12 if k_max < 100 else 8)) < 5
 
 
 def test_progress_reaches_the_total(small_chunks):

@@ -32,6 +32,8 @@ def checked_model(d: object, prior_var: object, noise_var: object) -> Model:
 
 def number(name: str, value: object) -> float:
     """Return a single real number as a float."""
+    if type(value) is float:
+        return value
     array = as_floats(name, value)
     if array.ndim:
         raise TypeError(f"{name} must be one number, not an array of shape {array.shape}")

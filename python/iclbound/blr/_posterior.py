@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _LARGEST_VALUE = 1e50
+_VALUES_AT_ONCE = 2**15
 _ASSUMPTIONS = (
     "The rows were drawn independently from one source. The linear model need not be true.",
     "prior_var, noise_var, the features and the data's scaling were fixed without using these "
@@ -78,12 +79,16 @@ class Posterior:
         names = _column_names(x)
         if None not in (names, self.features) and names != self.features:
             raise ValueError(f"x has the columns {names}, but the fit had {self.features}")
-        rows, d = _checked_values("x", x), self._model.d
+        rows, d = as_floats("x", x), self._model.d
         if d == 1 and rows.ndim < 2:
             rows = rows[..., None]
         if rows.shape[-1:] != (d,):
             raise ValueError(f"x has shape {rows.shape}, but the fit had {d} columns")
-        predictions = rows @ self._gaussian.mean
+        with np.errstate(all="ignore"):
+            predictions = rows @ self._gaussian.mean
+        # A bad value shows in its row's prediction, so good data are read only once.
+        if not np.vdot(predictions, predictions) < 1e99:
+            _checked_values("x", x)
         return predictions if predictions.ndim else float(predictions)
 
     def sample(self, size: int, *, seed: int | np.random.Generator | None = None) -> Floats:
@@ -95,9 +100,14 @@ class Posterior:
             If `size` is not a whole number, or the draws cannot fit in memory.
         """
         size, d = whole_number("size", size, 0), self._model.d
-        require_memory(24.0 * size * d, f"drawing {size:,} rows of {d:,} weights")
-        normals = np.random.default_rng(seed).standard_normal((size, d))
-        return self._gaussian.mean + normals @ self._gaussian.root.T
+        require_memory(8.0 * size * d, f"drawing {size:,} rows of {d:,} weights")
+        generator, draws = np.random.default_rng(seed), np.empty((size, d))
+        step = max(_VALUES_AT_ONCE // d, 256)
+        for start in range(0, size, step):
+            part = draws[start : start + step]
+            np.matmul(generator.standard_normal(part.shape), self._gaussian.root.T, out=part)
+            part += self._gaussian.mean
+        return draws
 
     def certify(self, delta: float = 0.05, *, split: float = 0.0, seed: int = 0) -> Certificate:
         """Bound the true clipped loss of predicting with weights drawn from the posterior.
@@ -243,12 +253,16 @@ def risk_of(
 
 
 def _column_names(x: object) -> tuple[Hashable, ...] | None:
-    columns = getattr(x, "columns", None)
+    # An Arrow table's `columns` are its data.
+    columns = getattr(x, "column_names" if hasattr(type(x), "column_names") else "columns", None)
     return None if columns is None else tuple(columns)
 
 
 def _checked_values(name: str, values: object) -> Floats:
     array = as_floats(name, values)
+    # One quick pass clears all ordinary data.
+    if np.vdot(array, array) < 1e99:
+        return array
     if not -_LARGEST_VALUE <= array.min(initial=0.0) <= array.max(initial=0.0) <= _LARGEST_VALUE:
         index = np.unravel_index(np.argmin(abs(array) <= _LARGEST_VALUE), array.shape)
         place = str([int(i) for i in index]) if index else ""
