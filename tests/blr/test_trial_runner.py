@@ -1,4 +1,6 @@
 import concurrent.futures
+import subprocess
+import sys
 import time
 
 import numpy as np
@@ -88,3 +90,28 @@ def test_memory_is_checked_against_the_container(tmp_path, monkeypatch):
     limit.write_text(f"{2**27}\n")
     with pytest.raises(ValueError, match=r"a run needs about 0\.25 GiB .* has 0\.125 GiB"):
         require_memory(2**28, "a run")
+
+
+CAPPED = """
+import re, resource, numpy as np
+from iclbound import blr, policy
+row, column = np.zeros(5 * 10**7, np.float16), np.zeros((3 * 10**7, 1))
+used = 1024 * int(re.findall(r"VmSize:\\s*(\\d+)", open("/proc/self/status").read())[0])
+resource.setrlimit(resource.RLIMIT_AS, (used + 5 * 10**8,) * 2)
+for work in (
+    lambda: blr.simulate(4000, 4000, trials=1),
+    lambda: policy.compare_teachers(actions=10**6),
+    lambda: policy.worst_case(row, row, 1.0, 0.1),
+    lambda: policy.simulate_noise(column[:, 0], column[:, 0], 1.0, 0.1, trials=1),
+    lambda: policy.map_teacher(column[:, 0], column, [0]),
+):
+    try:
+        work()
+    except ValueError as error:
+        print(error)
+"""
+
+
+def test_work_beyond_the_processs_own_limit_is_refused_and_does_not_abort():
+    refusals = subprocess.check_output([sys.executable, "-c", CAPPED], text=True)
+    assert refusals.count("GiB of memory") == 5

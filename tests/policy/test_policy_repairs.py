@@ -74,3 +74,19 @@ def test_the_default_covers_the_optimal_policys_kl(beta):
     largest = policy.kl(policy.optimal(current, [0, 1], beta), current).max()
     known = policy.variational_gap_bound(0.0, 10**4, beta, optimal_kl=largest)
     assert known <= policy.variational_gap_bound(0.0, 10**4, beta) < 1.2 * known
+
+
+@pytest.mark.parametrize("d", [7, 16, 41])
+def test_features_of_very_unequal_sizes_give_the_same_teacher(d):
+    generator = np.random.default_rng(d)
+    features = generator.standard_normal((101, d)) * np.geomspace(1e-2, 1e3, d)
+    current, shown = generator.standard_normal(101), generator.integers(101, size=5000)
+    teacher = policy.map_teacher(current, features, shown)
+    theta = np.linalg.lstsq(np.column_stack([features, np.ones(101)]), teacher - current)[0][:-1]
+    gradient = features[shown].mean(0) - np.exp(teacher) @ features
+    assert gradient == pytest.approx(theta / 5000, abs=1e-9)
+
+
+def test_ctrl_c_stops_a_large_fit(interrupted):
+    features = np.random.default_rng(0).random((12_000, 1024)) * np.geomspace(1, 1e6, 1024)
+    assert interrupted(lambda: policy.map_teacher(np.zeros(12_000), features, [0])) < 2

@@ -58,3 +58,20 @@ def test_the_ends_of_the_range():
 def test_a_bad_radius_is_named(radius):
     with pytest.raises(ValueError, match=r"radius\[1\] is"):
         policy.worst_case([0, 0], [0, 1], 1.0, [0.1, radius])
+
+
+@pytest.mark.parametrize("beta", [1e-6, 1.0])
+def test_a_short_row_gives_the_same_alone_in_a_batch_and_padded_to_a_long_one(beta):
+    current, reward = np.random.default_rng(2).standard_normal((2, 37, 5))
+    current[3, :2], reward[20], radius = -np.inf, 1e15, np.geomspace(1e-12, 1e7, 37)
+    batch = policy.worst_case(current, reward, beta, radius)
+    for row in range(37):
+        alone = policy.worst_case(current[row], reward[row], beta, radius[row])
+        assert (alone.reward_gap, alone.kl_excess) == (batch.reward_gap[row], batch.kl_excess[row])
+    extra = ((0, 0), (0, 200))
+    long = np.pad(current, extra, constant_values=-np.inf), np.pad(reward, extra), beta
+    padded = policy.worst_case(*long, radius)
+    assert padded.reward_gap == pytest.approx(batch.reward_gap, rel=1e-11, abs=0)
+    assert padded.kl_excess == pytest.approx(batch.kl_excess, rel=1e-11, abs=0)
+    optimum = policy.optimal(current, reward, beta)
+    assert policy.optimal(*long)[:, :5] == pytest.approx(optimum, rel=1e-14, abs=0)

@@ -63,7 +63,12 @@ def number(name: str, value: Logits) -> float:
 def within(name: str, values: Logits, low: float, high: float) -> Floats:
     """Give `values` as float64, or refuse the first one outside [low, high]."""
     array = doubles(name, values)
-    refuse(name, array, ~((array >= low) & (array <= high)), f"in [{low:g}, {high:g}]")
+    if array.size > 1:
+        fits = low <= array.min() and array.max() <= high
+    else:
+        fits = not array.size or low <= array.item() <= high
+    if not fits:
+        refuse(name, array, ~((array >= low) & (array <= high)), f"in [{low:g}, {high:g}]")
     return array
 
 

@@ -7,11 +7,13 @@ carry no gradient.
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
 
 from iclbound._arrays import Floats
+from iclbound._core import get_threads
 from iclbound._core import policy as core
 from iclbound._trials import require_memory
 from iclbound.policy.arguments import Logits, number, rows, unpack, within
@@ -125,6 +127,8 @@ def worst_case(current: Logits, reward: Logits, beta: float, radius: Logits) -> 
     radius = within("radius", radius, 0, np.inf)
     (current, reward), axes = rows(radius.shape, current=current, reward=reward)
     batch = current.shape[:-1]
-    require_memory(40 * current.size / current.shape[-1], f"results of shape {batch}")
+    count, actions = math.prod(batch), current.shape[-1]
+    tables = 24 * actions * min(count, get_threads())
+    require_memory(40 * count + tables, f"the worst case of shape {current.shape}")
     radii = np.broadcast_to(radius, batch).ravel()
     return WorstCase(*unpack(core.worst_case(current, reward, axes, number("beta", beta), radii)))

@@ -118,6 +118,7 @@ def _problem(current: Logits, reward: Logits) -> tuple[Floats, Floats]:
             "current and reward must be one row each, of the same length, "
             f"but their shapes are {logits.shape} and {rewards.shape}"
         )
+    require_memory(24 * logits.size, f"a simulation with {logits.size:,} actions")
     return logits, rewards
 
 

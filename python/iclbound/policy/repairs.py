@@ -9,11 +9,14 @@ import numpy as np
 from iclbound import bounds
 from iclbound._arrays import Floats
 from iclbound._core import policy as core
+from iclbound._trials import require_memory
 from iclbound.policy.arguments import Logits, doubles, number, refuse, within
 
 MAX_FEATURES = 1024
 LARGEST_FEATURE = 1e6
 PRECISIONS = (1e-6, 1e12)
+# Outweighs three roundings, of 2**-53 each.
+_ROUNDED_UP = 1 + 2.0**-51
 
 
 def map_teacher(
@@ -70,8 +73,9 @@ def map_teacher(
     indices = taken.astype(np.intp)
     impossible = (indices != taken) | (current[indices] == -np.inf)
     refuse("demonstrations", taken, impossible, "the index of an action that current allows")
-    counts = np.bincount(indices, minlength=actions)
-    mean_feature = np.einsum("a,ad->d", counts, features) / taken.size
+    require_memory(24.0 * actions, f"a teacher with {actions:,} actions")
+    shown, counts = np.unique(indices, return_counts=True)
+    mean_feature = np.einsum("a,ad->d", counts, features[shown]) / taken.size
     prior_mean = np.full(dimension, mean)
     return core.map_teacher(current, features, prior_mean, precision, mean_feature, taken.size)
 
@@ -121,14 +125,15 @@ def variational_gap_bound(
     >>> round(variational_gap_bound(teacher_kl=0.05, n=1000, beta=1.0), 4)
     0.1203
     """
-    beta = number("beta", within("beta", beta, 1e-100, 1e100))
+    beta = number("beta", beta)
+    if not 1e-100 <= beta <= 1e100:
+        raise ValueError(f"beta is {beta}, but must be in [1e-100, 1e100]")
     if optimal_kl is None:
-        optimal_kl = _above(_above(min(1.0, 0.125 / beta)) / beta)
-    teacher = bounds.mcallester(0.0, within("teacher_kl", teacher_kl, 0, np.inf), n, delta)
-    optimal = bounds.mcallester(0.0, within("optimal_kl", optimal_kl, 0, np.inf), n, delta)
-    bound = _above(_above(teacher + optimal) / beta)
-    return bound if np.ndim(bound) else float(bound)
+        optimal_kl = min(1.0, 0.125 / beta) / beta * _ROUNDED_UP
+    teacher = bounds.mcallester(0.0, _divergence("teacher_kl", teacher_kl), n, delta)
+    optimal = bounds.mcallester(0.0, _divergence("optimal_kl", optimal_kl), n, delta)
+    return (teacher + optimal) * (_ROUNDED_UP / beta)
 
 
-def _above(rounded: Any) -> Any:
-    return np.nextafter(rounded, np.inf)
+def _divergence(name: str, kl: Logits) -> Any:
+    return kl if type(kl) is float and kl >= 0 else within(name, kl, 0, np.inf)

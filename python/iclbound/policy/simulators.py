@@ -80,7 +80,7 @@ def simulate_convergence(
     actions = whole_number("actions", actions) if features is None else len(features)
     per_action = 5 + theta.size * (2 + theta.size / 4) if repaired else 3 + theta.size / 8
     cost = 3 * rising[-1] + len(rising) * (actions * per_action + repaired * theta.size**3 / 10)
-    chunk = chunk_size(cost, 3 * len(rising), actions + repaired * theta.size**2 // 16)
+    chunk = chunk_size(cost, 3 * len(rising), actions + theta.size**2 // 16)
     if features is None:
         require_memory(8 * 18 * actions * theta.size, f"drawing features for {actions} actions")
         features = draws(seed, _FEATURE_STREAM, actions * theta.size).reshape(actions, -1)
@@ -125,11 +125,8 @@ def simulate_pac_bayes(
     >>> simulate_pac_bayes([10, 100], repaired=True).violation_rate
     array([0., 0.])
     """
-    seed, actions, (n, rising, order) = (
-        check_seed(seed),
-        whole_number("actions", actions),
-        _sizes(n),
-    )
+    seed, actions = check_seed(seed), whole_number("actions", actions)
+    n, rising, order = _sizes(n)
     beta, delta = number("beta", within("beta", beta, *BETAS)), number("delta", delta)
     variational_gap_bound(0.0, 1, beta, delta)
     cost = actions * (5 + 3 * len(rising) + repaired * rising[-1] / 2) + 40 * len(rising)

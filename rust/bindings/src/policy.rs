@@ -2,7 +2,7 @@
 
 use half::f16;
 use iclbound::policy::{
-    self, Beta, Convergence, Family, Fault, Group, Noise, RandomProblems, Row, TRIALS,
+    self, Beta, Convergence, Family, Fault, Group, Noise, RandomProblems, Rollouts, Row, TRIALS,
 };
 use iclbound::random::Random;
 use numpy::ndarray::ArrayViewD;
@@ -14,6 +14,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::formula::empty;
+use crate::interrupt::supervise;
 use crate::value_error;
 
 /// A batch has at most this many values in each argument, and at most this many rows.
@@ -21,7 +22,7 @@ const BATCH_VALUES: usize = 1 << 26;
 const BATCH_ROWS: usize = 1 << 14;
 
 type Floats<'py> = Bound<'py, PyArrayDyn<f64>>;
-type Rows<'a> = Box<dyn Iterator<Item = Option<Row<'a>>> + 'a>;
+type Rows<'a> = Box<dyn Iterator<Item = Row<'a>> + 'a>;
 
 /// An array whose last axis is contiguous. Sixteen-bit integers are the bits of bfloat16.
 enum Array<'py> {
@@ -63,11 +64,15 @@ impl<'py> Array<'py> {
     }
 }
 
-fn rows_of<'a, T>(view: ArrayViewD<'a, T>, row: fn(&'a [T]) -> Row<'a>) -> Rows<'a> {
+/// The rows that are contiguous.
+fn rows_of<'a, T>(
+    view: ArrayViewD<'a, T>,
+    row: impl Fn(&'a [T]) -> Row<'a> + Copy + 'a,
+) -> Rows<'a> {
     let actions = view.shape().last().map_or(1, |&actions| actions.max(1));
     match view.to_slice() {
-        Some(values) => Box::new(values.chunks(actions).map(move |values| Some(row(values)))),
-        None if view.ndim() <= 1 => Box::new(std::iter::once(None)),
+        Some(values) => Box::new(values.chunks(actions).map(row)),
+        None if view.ndim() <= 1 => Box::new(std::iter::empty()),
         None => Box::new(view.into_outer_iter().flat_map(move |part| rows_of(part, row))),
     }
 }
@@ -90,10 +95,16 @@ fn for_batches<const N: usize>(
     }
     let batch = (BATCH_VALUES / actions).clamp(1, BATCH_ROWS);
     let mut sources: Vec<Rows> = arrays.iter().map(Array::rows).collect();
+    let mut taken = [const { Vec::new() }; N];
     for (index, out) in out.chunks_mut(batch * width).enumerate() {
-        let taken = sources.iter_mut().map(|rows| rows.take(batch).collect::<Option<Vec<_>>>());
-        let rows = taken.collect::<Option<Vec<_>>>().ok_or_else(unfit)?;
-        let (rows, first) = (std::array::from_fn(|which| &rows[which][..]), index * batch);
+        for (rows, source) in taken.iter_mut().zip(&mut sources) {
+            rows.clear();
+            rows.extend(source.take(batch));
+            if rows.len() * width < out.len() {
+                return Err(unfit());
+            }
+        }
+        let (rows, first) = (taken.each_ref().map(Vec::as_slice), index * batch);
         if let Err(fault) = axes.py().detach(|| work(rows, first, out)) {
             let own_axes: usize = axes.get_item(fault.argument)?.extract()?;
             let own_shape = &batch_shape[batch_shape.len().saturating_sub(own_axes)..];
@@ -206,6 +217,28 @@ fn worst_case<'py>(
     })
 }
 
+/// The arrays share a shape, and the results take the place of its last axis.
+#[pyfunction]
+#[pyo3(signature = (sampler, other, reward, from_teacher, beta, /))]
+fn decompose_samples<'py>(
+    sampler: PyReadonlyArrayDyn<'py, f64>,
+    other: PyReadonlyArrayDyn<'py, f64>,
+    reward: PyReadonlyArrayDyn<'py, f64>,
+    from_teacher: bool,
+    beta: f64,
+) -> PyResult<Floats<'py>> {
+    let (py, mut shape) = (sampler.py(), sampler.shape().to_vec());
+    let (sampler, other, reward) = (sampler.as_slice()?, other.as_slice()?, reward.as_slice()?);
+    let rollouts = Rollouts { sampler, other, reward, from_teacher };
+    let beta = Beta::new(beta).map_err(value_error)?;
+    shape.pop();
+    shape.push(size_of::<policy::Estimates>() / size_of::<f64>());
+    filled(py, &shape, |out| {
+        py.detach(|| rollouts.decompose(beta, out.as_chunks_mut().0));
+        Ok(())
+    })
+}
+
 fn refusal(fault: Fault) -> PyErr {
     value_error(fault.in_batch(&[]))
 }
@@ -228,8 +261,10 @@ fn map_teacher<'py>(
         precision,
     };
     let mean_feature = mean_feature.as_slice()?;
-    let teacher = py.detach(|| family.map_teacher(mean_feature, n)).map_err(refusal)?;
-    Ok(PyArray1::from_vec(py, teacher))
+    let fit = |stop: &(dyn Fn() -> bool + Sync)| family.map_teacher(mean_feature, n, stop);
+    let is_quick = family.features.len() * mean_feature.len() < 1 << 20;
+    let teacher = if is_quick { py.detach(|| fit(&|| false)) } else { supervise(py, fit)? };
+    Ok(PyArray1::from_vec(py, teacher.map_err(refusal)?))
 }
 
 /// The results of the trials `start..stop`, from `run(start, out)`, in an array of the shape
@@ -361,6 +396,7 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(total_variation, module)?)?;
     module.add_function(wrap_pyfunction!(optimal, module)?)?;
     module.add_function(wrap_pyfunction!(decompose, module)?)?;
+    module.add_function(wrap_pyfunction!(decompose_samples, module)?)?;
     module.add_function(wrap_pyfunction!(worst_case, module)?)?;
     module.add_function(wrap_pyfunction!(map_teacher, module)?)?;
     module.add_function(wrap_pyfunction!(draws, module)?)?;

@@ -164,7 +164,7 @@ impl Experiment for Prepared<'_> {
             mean_feature.as_flattened_mut().iter_mut().for_each(|sum| *sum /= n);
             let mut converged = [true; TRIALS];
             if self.settings.repaired {
-                converged = fit.solve(&self.family, mean_feature, n);
+                converged = fit.solve(&self.family, mean_feature, n, &|| false);
             } else {
                 self.printed_teacher(mean_feature, n, &mut fit.policy);
             }

@@ -2,12 +2,14 @@
 //!
 //! theta minimises ln Z(theta) - theta . mean feature + ridge |theta - prior mean|² / 2, where the
 //! ridge is the prior's precision over the number of demonstrations. That is strictly convex, so
-//! Newton's method with backtracking finds it.
+//! Newton's method with backtracking finds it. A single fit tries `quasi_newton` first.
 
 use super::batch::{Group, Policies, each};
 use super::fault::{Fault, check_logits};
+use super::features::Covariance;
+use super::quasi_newton::Objective;
 use super::row::Row;
-use super::vector::Number;
+use super::vector::{Kernel, Number};
 use crate::float::dispatch;
 
 /// With a squared Newton decrement below this, one more full step reaches rounding level.
@@ -33,14 +35,26 @@ impl Family<'_> {
     ///
     /// # Errors
     ///
-    /// If `current` describes no policy, or the fit is too ill-conditioned for double precision.
-    pub fn map_teacher(&self, mean_feature: &[f64], n: f64) -> Result<Vec<f64>, Fault> {
+    /// If `current` describes no policy, the fit is too ill-conditioned for double precision, or
+    /// `stop`, which is called often, returns true.
+    pub fn map_teacher(
+        &self,
+        mean_feature: &[f64],
+        n: f64,
+        stop: &dyn Fn() -> bool,
+    ) -> Result<Vec<f64>, Fault> {
         check_logits("current", Row::F64(self.current))?;
+        let ridge = self.precision / n;
+        let start = match (Objective { family: self, observed: mean_feature, ridge, stop }).launch()
+        {
+            Ok(teacher) => return Ok(teacher),
+            Err(theta) => theta,
+        };
         let mut fit = Fit::<1>::new(self);
-        fit.restart(self);
+        fit.theta.as_flattened_mut().copy_from_slice(&start);
         let converged = dispatch(
             #[inline(always)]
-            || fit.solve(self, mean_feature.as_chunks().0, n),
+            || fit.solve(self, mean_feature.as_chunks().0, n, stop),
         );
         if converged == [true] {
             return Ok(fit.policy.log.into_flattened());
@@ -106,16 +120,23 @@ impl<const L: usize> Fit<L> {
 
     /// Leaves the teachers in `policy`, and says which converged.
     #[inline(always)]
-    pub fn solve(&mut self, family: &Family, observed: &[Group<L>], n: f64) -> [bool; L] {
+    pub fn solve(
+        &mut self,
+        family: &Family,
+        observed: &[Group<L>],
+        n: f64,
+        stop: &dyn Fn() -> bool,
+    ) -> [bool; L] {
         let ridge = family.precision / n;
         let (mut best, mut step, mut decrement) = ([f64::INFINITY; L], [0.0; L], [0.0; L]);
         let mut done = [false; L];
         self.direction.fill([0.0; L]);
         for _ in 0..MOST_EVALUATIONS {
             let (value, rounding) = self.evaluate(family, observed, ridge, step);
-            if done == [true; L] {
+            if done == [true; L] || stop() {
                 break;
             }
+            self.moments(family, stop);
             let next_decrement = self.newton_step(family, observed, ridge);
             for lane in 0..L {
                 if done[lane] {
@@ -173,7 +194,6 @@ impl<const L: usize> Fit<L> {
     /// decrement.
     #[inline(always)]
     fn newton_step(&mut self, family: &Family, observed: &[Group<L>], ridge: f64) -> Group<L> {
-        self.moments(family);
         let Self { vector, matrix, candidate, mean, .. } = self;
         let dimension = vector.len();
         let mut decrement = [0.0; L];
@@ -208,7 +228,7 @@ impl<const L: usize> Fit<L> {
 
     /// The mean and covariance of the features under `policy`.
     #[inline(always)]
-    fn moments(&mut self, family: &Family) {
+    fn moments(&mut self, family: &Family, stop: &dyn Fn() -> bool) {
         let Self { policy, vector: centred, matrix, mean, .. } = self;
         mean.fill([0.0; L]);
         matrix.fill([0.0; L]);
@@ -216,6 +236,11 @@ impl<const L: usize> Fit<L> {
             for (mean, &feature) in mean.iter_mut().zip(family.features_of(action)) {
                 *mean = each(|lane| weight[lane].mul_add(feature, mean[lane]));
             }
+        }
+        if L == 1 {
+            let (probability, mean) = (policy.probability.as_flattened(), mean.as_flattened());
+            let (features, matrix) = (family.features, matrix.as_flattened_mut());
+            return Covariance { features, probability, mean, matrix, stop }.launch();
         }
         for (action, weight) in policy.probability.iter().enumerate() {
             for ((to, mean), &feature) in

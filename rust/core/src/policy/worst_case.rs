@@ -6,8 +6,9 @@
 
 use pulp::Simd;
 
+use super::batch::{Group, each};
 use super::fault::Fault;
-use super::optimal::Optimiser;
+use super::optimal::{Optimiser, ShortOptima};
 use super::pair::MASKED;
 use super::real::{change_and_remainder, weight};
 use super::row::Row;
@@ -47,28 +48,47 @@ pub fn worst_case(
     radius: &[f64],
     out: &mut [WorstCase],
 ) -> Result<(), Fault> {
-    let cost = current.first().map_or(0, |row| 16 * row.actions());
-    spread_rows(out, 1, cost, |first_row, out| {
-        let mut rewards = Rewards::default();
-        for (row, slot) in (first_row..).zip(out) {
-            let radius = radius[row];
-            if radius.is_nan() || radius < 0.0 {
-                let problem = format!("is {radius:?}, but must be in [0, inf]");
-                return Err(Fault::new("radius", None, problem).after(row));
+    let actions = current.first().map_or(0, |row| row.actions());
+    spread_rows(out, 1, 16 * actions, |first_row, out| {
+        let (mut alone, mut together) = (Rewards::<1>::default(), Rewards::<LANES>::default());
+        let mut short = ShortOptima::default();
+        for (start, out) in (first_row..).step_by(LANES).zip(out.chunks_mut(LANES)) {
+            let rows = start..start + out.len();
+            let solved = short.solve(&current[rows.clone()], &reward[rows.clone()], actions, beta);
+            let mut shifts = [[0.0; LANES]; 2];
+            if solved.contains(&true) {
+                together.log_probability.clone_from(&short.log);
+                together.centred.clone_from(&short.reward);
+                Centre(&mut together).launch();
+                let radius = each(|lane| if solved[lane] { radius[start + lane] } else { 0.0 });
+                shifts = Shifts { rewards: &together, radius }.launch();
             }
-            rewards.load(current[row], reward[row], beta).map_err(|fault| fault.after(row))?;
-            let [fall, rise] = Shifts { rewards: &rewards, radius }.launch();
-            let kl_excess =
-                if rise == 0.0 { radius } else { (radius + rise / beta.value()).next_up() };
-            *slot = WorstCase { reward_gap: fall, kl_excess };
+            for (lane, (row, slot)) in rows.zip(out).enumerate() {
+                let radius = radius[row];
+                if radius.is_nan() || radius < 0.0 {
+                    let problem = format!("is {radius:?}, but must be in [0, inf]");
+                    return Err(Fault::new("radius", None, problem).after(row));
+                }
+                let [mut fall, mut rise] = [shifts[0][lane], shifts[1][lane]];
+                if !solved[lane] {
+                    alone
+                        .load(current[row], reward[row], beta)
+                        .map_err(|fault| fault.after(row))?;
+                    [[fall], [rise]] = Shifts { rewards: &alone, radius: [radius] }.launch();
+                }
+                let kl_excess =
+                    if rise == 0.0 { radius } else { (radius + rise / beta.value()).next_up() };
+                *slot = WorstCase { reward_gap: fall, kl_excess };
+            }
         }
         Ok(())
     })
 }
 
-/// The distribution of the reward under an optimal policy, padded to whole groups of lanes.
+/// The distribution of the reward under `ROWS` optimal policies: either one, whose actions fill the
+/// lanes and are padded to whole groups, or one in each lane.
 #[derive(Default)]
-pub(super) struct Rewards {
+pub(super) struct Rewards<const ROWS: usize = 1> {
     optimiser: Optimiser,
     pub log_probability: Vec<[f64; LANES]>,
     pub probability: Vec<[f64; LANES]>,
@@ -77,20 +97,16 @@ pub(super) struct Rewards {
 }
 
 /// K(t), and its first two derivatives.
-struct Cumulants {
-    value: f64,
-    mean: f64,
-    variance: f64,
+struct Cumulants<const ROWS: usize> {
+    value: Group<ROWS>,
+    mean: Group<ROWS>,
+    variance: Group<ROWS>,
 }
 
 impl Rewards {
     pub fn load(&mut self, current: Row, reward: Row, beta: Beta) -> Result<(), Fault> {
         let actions = current.actions();
-        for (values, padding) in [
-            (&mut self.log_probability, MASKED),
-            (&mut self.probability, 0.0),
-            (&mut self.centred, 0.0),
-        ] {
+        for (values, padding) in [(&mut self.log_probability, MASKED), (&mut self.centred, 0.0)] {
             values.clear();
             values.resize(actions.div_ceil(LANES), [padding; LANES]);
         }
@@ -102,179 +118,228 @@ impl Rewards {
         Centre(self).launch();
         Ok(())
     }
+}
 
+/// Each row's value, in the lanes of one part that belong to that row.
+#[inline(always)]
+fn spread<S: Simd, const ROWS: usize>(simd: S, values: Group<ROWS>, part: usize) -> Doubles<S> {
+    Doubles::load(simd, &each(|lane| values[lane % ROWS]), part)
+}
+
+impl<const ROWS: usize> Rewards<ROWS> {
     /// The most that the mean of `sign` * reward can rise within the radius.
+    ///
+    /// No row's steps depend on another's: a row that has finished only stops recording them.
     #[inline(always)]
-    fn largest_shift<S: Simd>(&self, simd: S, sign: f64, radius: f64) -> f64 {
-        let extreme = self.largest(simd, false, sign).max(0.0);
-        if radius == 0.0 || extreme == 0.0 {
-            return 0.0;
-        }
+    fn largest_shift<S: Simd>(&self, simd: S, sign: f64, radius: Group<ROWS>) -> Group<ROWS> {
+        let highest = self.largest(simd, false, [sign; ROWS]);
+        let extreme = each::<ROWS>(|i| if radius[i] > 0.0 { highest[i].max(0.0) } else { 0.0 });
         // In these units the extreme reward is 1.
-        let unit = sign / extreme.max(f64::MIN_POSITIVE);
-        let (log_mass, variance) = self.extreme_mass_and_variance(simd, sign * extreme, unit);
-        if radius >= -log_mass {
-            return extreme * MARGIN;
-        }
+        let unit = each::<ROWS>(|i| sign / extreme[i].max(f64::MIN_POSITIVE));
+        let (log_mass, variance) =
+            self.extreme_mass_and_variance(simd, each(|i| sign * extreme[i]), unit);
+        let mut open = each::<ROWS>(|i| f64::from(extreme[i] > 0.0 && radius[i] < -log_mass[i]));
         // By Hoeffding's lemma the best t is above `low`.
-        let range = 1.0 + self.largest(simd, false, -unit);
-        let (mut low, mut high) = ((radius.sqrt() / range).max(f64::MIN_POSITIVE), f64::INFINITY);
-        let mut t =
-            (2.0 * radius / variance).sqrt().min(radius.sqrt().max(1.0) - log_mass).max(low);
-        let mut best: f64 = 1.0;
+        let depth = self.largest(simd, false, each(|i| -unit[i]));
+        let mut low =
+            each::<ROWS>(|i| (radius[i].sqrt() / (1.0 + depth[i])).max(f64::MIN_POSITIVE));
+        let guess = each::<ROWS>(|i| (2.0 * radius[i] / variance[i]).sqrt());
+        let mut tilts =
+            each::<ROWS>(|i| guess[i].min(radius[i].sqrt().max(1.0) - log_mass[i]).max(low[i]));
+        let (mut high, mut best) = ([f64::INFINITY; ROWS], [1.0; ROWS]);
         for _ in 0..MOST_STEPS {
-            let Cumulants { value, mean, variance } = self.cumulants(simd, t * unit, unit);
-            let bound = (radius + value) / t;
-            best = best.min(bound);
-            // The policy tilted by t has this KL; the best t makes it the radius.
-            let reached = t.mul_add(mean, -value).max(0.0);
-            *(if reached < radius { &mut low } else { &mut high }) = t;
-            let step = ln(radius / reached) * reached / (t * t * variance);
-            let gain = ((bound - mean) * step).abs();
-            if gain < 1e-13 * bound || high < low * (1.0 + 1e-14) {
+            if open == [0.0; ROWS] {
                 break;
             }
-            let newton = t * exp(step.clamp(-3.0, 3.0));
-            let bisected = if high.is_finite() { low.sqrt() * high.sqrt() } else { 16.0 * t };
-            let inside = low < newton && newton < high && !(high.is_finite() && step.abs() > 3.0);
-            t = if inside { newton } else { bisected };
+            let Cumulants { value, mean, variance } =
+                self.cumulants(simd, each(|i| tilts[i] * unit[i]), unit);
+            for i in 0..ROWS {
+                let t = tilts[i];
+                let bound = (radius[i] + value[i]) / t;
+                best[i] = if (open[i] > 0.0) & (bound < best[i]) { bound } else { best[i] };
+                // The policy tilted by t has this KL; the best t makes it the radius.
+                let reached = t.mul_add(mean[i], -value[i]).larger(0.0);
+                low[i] = reached.if_below(radius[i], t, low[i]);
+                high[i] = reached.if_below(radius[i], high[i], t);
+                let step = ln(radius[i] / reached) * reached / (t * t * variance[i]);
+                let gain = ((bound - mean[i]) * step).abs();
+                let settled = (gain < 1e-13 * bound) | (high[i] < low[i] * (1.0 + 1e-14));
+                open[i] = if settled { 0.0 } else { open[i] };
+                let (newton, bracketed) = (t * exp(step.clamp(-3.0, 3.0)), high[i] < f64::INFINITY);
+                let bisected = if bracketed { low[i].sqrt() * high[i].sqrt() } else { 16.0 * t };
+                let inside =
+                    (low[i] < newton) & (newton < high[i]) & !(bracketed & (step.abs() > 3.0));
+                tilts[i] = if inside { newton } else { bisected };
+            }
         }
-        best * extreme * MARGIN
+        each(|i| best[i] * extreme[i] * MARGIN)
     }
 
     /// The largest `tilt` * reward, plus the log-probability if `with_log`.
     #[inline(always)]
-    fn largest<S: Simd>(&self, simd: S, with_log: bool, tilt: f64) -> f64 {
-        let (mut best, tilt) = (Doubles::splat(simd, MASKED), Doubles::splat(simd, tilt));
-        for (logs, rewards) in self.log_probability.iter().zip(&self.centred) {
-            for part in 0..Doubles::<S>::PARTS {
+    fn largest<S: Simd>(&self, simd: S, with_log: bool, tilt: Group<ROWS>) -> Group<ROWS> {
+        let (mut lanes, mut overall) = ([0.0; LANES], Doubles::splat(simd, MASKED));
+        for part in 0..Doubles::<S>::PARTS {
+            let (mut best, tilt) = (Doubles::splat(simd, MASKED), spread(simd, tilt, part));
+            for (logs, rewards) in self.log_probability.iter().zip(&self.centred) {
                 let log =
                     if with_log { Doubles::load(simd, logs, part) } else { best.constant(0.0) };
                 best = Doubles::load(simd, rewards, part).fused(tilt, log).larger(best);
             }
+            best.store(&mut lanes, part);
+            overall = best.larger(overall);
         }
-        best.largest()
+        if ROWS == 1 { [overall.largest(); ROWS] } else { each(|row| lanes[row]) }
     }
 
-    /// Sums `terms(log-probability, probability, centred reward)` over the actions.
+    /// Sums `terms(log-probability, probability, centred reward, the row's settings)` over the
+    /// actions.
     #[inline(always)]
-    fn sums<S: Simd>(
+    fn sums<S: Simd, const N: usize>(
         &self,
         simd: S,
-        terms: impl Fn(Doubles<S>, Doubles<S>, Doubles<S>) -> [Doubles<S>; 3],
-    ) -> [f64; 3] {
+        settings: [Group<ROWS>; N],
+        terms: impl Fn(Doubles<S>, Doubles<S>, Doubles<S>, [Doubles<S>; N]) -> [Doubles<S>; 3],
+    ) -> [Group<ROWS>; 3] {
         let mut lanes = [[0.0; LANES]; 3];
         for part in 0..Doubles::<S>::PARTS {
-            let mut sums = [Doubles::splat(simd, 0.0); 3];
+            let (mut sums, mut own) =
+                ([Doubles::splat(simd, 0.0); 3], [Doubles::splat(simd, 0.0); N]);
+            for (own, &setting) in own.iter_mut().zip(&settings) {
+                *own = spread(simd, setting, part);
+            }
             for ((logs, weights), rewards) in
                 self.log_probability.iter().zip(&self.probability).zip(&self.centred)
             {
                 let (log, x) =
                     (Doubles::load(simd, logs, part), Doubles::load(simd, rewards, part));
-                let [a, b, c] = terms(log, Doubles::load(simd, weights, part), x);
+                let [a, b, c] = terms(log, Doubles::load(simd, weights, part), x, own);
                 sums = [sums[0] + a, sums[1] + b, sums[2] + c];
             }
             for (sum, lanes) in sums.into_iter().zip(&mut lanes) {
                 sum.store(lanes, part);
             }
         }
-        [total(lanes[0]), total(lanes[1]), total(lanes[2])]
+        let mut sums = [[0.0; ROWS]; 3];
+        for (sum, lanes) in sums.iter_mut().zip(lanes) {
+            *sum = if ROWS == 1 { [total(lanes); ROWS] } else { each(|row| lanes[row]) };
+        }
+        sums
     }
 
     /// The log-probability of the reward `extreme`, and the variance of `unit` * reward.
     #[inline(always)]
-    fn extreme_mass_and_variance<S: Simd>(&self, simd: S, extreme: f64, unit: f64) -> (f64, f64) {
+    fn extreme_mass_and_variance<S: Simd>(
+        &self,
+        simd: S,
+        extreme: Group<ROWS>,
+        unit: Group<ROWS>,
+    ) -> (Group<ROWS>, Group<ROWS>) {
         let zero = Doubles::splat(simd, 0.0);
         let [mass, others, variance] = self.sums(
             simd,
+            [extreme, unit],
             #[inline(always)]
-            |_, p, x| {
-                let (apart, scaled) = ((x - x.constant(extreme)).magnitude(), x * x.constant(unit));
+            |_, p, x, [extreme, unit]| {
+                let (apart, scaled) = ((x - extreme).magnitude(), x * unit);
                 [zero.if_below(apart, zero, p), zero.if_below(apart, p, zero), p * scaled * scaled]
             },
         );
-        let log_mass = if others < 0.5 {
-            ln_1p(-others)
-        } else if mass > 1e-290 {
-            ln(mass)
-        } else {
-            self.tiny_log_mass(extreme)
-        };
+        let mut log_mass = [0.0; ROWS];
+        for row in 0..ROWS {
+            log_mass[row] = others[row].if_below(0.5, ln_1p(-others[row]), ln(mass[row]));
+        }
+        for row in (0..ROWS).filter(|&row| mass[row] <= 1e-290 && extreme[row] != 0.0) {
+            log_mass[row] = self.tiny_log_mass(row, extreme[row]);
+        }
         (log_mass, variance)
     }
 
     /// The log-probability of the reward `extreme`, where the probability underflows.
     #[cold]
-    fn tiny_log_mass(&self, extreme: f64) -> f64 {
+    fn tiny_log_mass(&self, row: usize, extreme: f64) -> f64 {
         let actions = self.log_probability.as_flattened().iter().zip(self.centred.as_flattened());
-        let logs = actions.filter(|&(_, &x)| x == extreme).map(|(&log, _)| log);
+        let own = actions.skip(row).step_by(ROWS);
+        let logs = own.filter(|&(_, &x)| x == extreme).map(|(&log, _)| log);
         let top = logs.clone().fold(MASKED, f64::max);
         top + ln(logs.map(|log| exp(log - top)).sum())
     }
 
     /// The cumulants at `tilt` * reward, with derivatives in `unit` * reward.
     #[inline(always)]
-    fn cumulants<S: Simd>(&self, simd: S, tilt: f64, unit: f64) -> Cumulants {
+    fn cumulants<S: Simd>(&self, simd: S, tilt: Group<ROWS>, unit: Group<ROWS>) -> Cumulants<ROWS> {
         // No reward exceeds 1 / unit, so a small tilt needs no search.
-        let large = tilt / unit > LARGEST_LOG_WEIGHT;
-        let peak = if large { self.largest(simd, true, tilt) } else { 0.0 };
-        let shift = if peak > LARGEST_LOG_WEIGHT { peak } else { 0.0 };
-        let scale = exp(-shift);
+        let large = each::<ROWS>(|i| f64::from(tilt[i] / unit[i] > LARGEST_LOG_WEIGHT));
+        let (mut shift, mut scale) = ([0.0; ROWS], [1.0; ROWS]);
+        if large != [0.0; ROWS] {
+            let peak = self.largest(simd, true, tilt);
+            for i in 0..ROWS {
+                shift[i] = LARGEST_LOG_WEIGHT.if_below(large[i] * peak[i], peak[i], 0.0);
+                scale[i] = exp(-shift[i]);
+            }
+        }
         let [remainder, change, square] = self.sums(
             simd,
+            [tilt, unit, shift, scale],
             #[inline(always)]
-            |log, p, x| {
-                let (y, scaled) = (x * x.constant(tilt), x * x.constant(unit));
-                let tilted = weight(x.fused(x.constant(tilt), log) - x.constant(shift));
-                let (change, remainder) = change_and_remainder(p * p.constant(scale), tilted, y);
+            |log, p, x, [tilt, unit, shift, scale]| {
+                let (tilted, scaled) = (weight(x.fused(tilt, log) - shift), x * unit);
+                let (change, remainder) = change_and_remainder(p * scale, tilted, x * tilt);
                 [remainder, change * scaled, tilted * scaled * scaled]
             },
         );
-        let total = scale + remainder;
-        let value = if shift == 0.0 { ln_1p(remainder) } else { shift + ln(total) };
-        let mean = change / total;
-        Cumulants { value, mean, variance: mean.mul_add(-mean, square / total).max(0.0) }
+        let [mut value, mut mean, mut variance] = [[0.0; ROWS]; 3];
+        for i in 0..ROWS {
+            let total = scale[i] + remainder[i];
+            // Where it is shifted, the total is at least 1 but for rounding.
+            value[i] = shift[i] + ln_1p(remainder[i] - (1.0 - scale[i]));
+            mean[i] = change[i] / total;
+            variance[i] = mean[i].mul_add(-mean[i], square[i] / total).larger(0.0);
+        }
+        Cumulants { value, mean, variance }
     }
 }
 
 /// Fills in the probabilities, and takes the mean off the rewards.
-struct Centre<'a>(&'a mut Rewards);
+struct Centre<'a, const ROWS: usize>(&'a mut Rewards<ROWS>);
 
-impl Kernel for Centre<'_> {
+impl<const ROWS: usize> Kernel for Centre<'_, ROWS> {
     type Output = ();
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) {
         let Self(rewards) = self;
+        rewards.probability.resize(rewards.log_probability.len(), [0.0; LANES]);
         let logs = rewards.log_probability.as_flattened();
         for (probability, &log) in rewards.probability.as_flattened_mut().iter_mut().zip(logs) {
             *probability = weight(log);
         }
         let [mean, ..] = rewards.sums(
             simd,
+            [],
             #[inline(always)]
-            |_, p, x| [p * x; 3],
+            |_, p, x, []| [p * x; 3],
         );
-        for (reward, &log) in rewards.centred.as_flattened_mut().iter_mut().zip(logs) {
-            *reward = if log == MASKED { 0.0 } else { *reward - mean };
+        for (reward, log) in rewards.centred.iter_mut().zip(&rewards.log_probability) {
+            *reward = each(|i| if log[i] == MASKED { 0.0 } else { reward[i] - mean[i % ROWS] });
         }
     }
 }
 
 /// How far the mean reward can fall, and how far it can rise.
-struct Shifts<'a> {
-    rewards: &'a Rewards,
-    radius: f64,
+struct Shifts<'a, const ROWS: usize> {
+    rewards: &'a Rewards<ROWS>,
+    radius: Group<ROWS>,
 }
 
-impl Kernel for Shifts<'_> {
-    type Output = [f64; 2];
+impl<const ROWS: usize> Kernel for Shifts<'_, ROWS> {
+    type Output = [Group<ROWS>; 2];
 
     #[inline(always)]
-    fn run<S: Simd>(self, simd: S) -> [f64; 2] {
-        let mut shifts = [-1.0, 1.0];
-        for shift in &mut shifts {
-            *shift = self.rewards.largest_shift(simd, *shift, self.radius);
+    fn run<S: Simd>(self, simd: S) -> Self::Output {
+        let mut shifts = [[0.0; ROWS]; 2];
+        for (shift, sign) in shifts.iter_mut().zip([-1.0, 1.0]) {
+            *shift = self.rewards.largest_shift(simd, sign, self.radius);
         }
         shifts
     }
