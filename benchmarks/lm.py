@@ -8,14 +8,19 @@ this takes any model and real examples, and also compares the methods' scores:
 
 import argparse
 import functools
+import itertools
+import tempfile
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 import torch
+import transformers
 
-from harness import Row, race
+from harness import Row, command, race, tenfold, within
 from iclbound import lm
+from iclbound._files import write_csv
 
 GPT2 = "openai-community/gpt2"
 TEXT = (
@@ -38,6 +43,35 @@ def rows() -> Iterator[Row]:
     score = functools.partial(model.score, task, random_examples(16, 0), random_examples(100, 1))
     rival = {"one forward pass per prompt": lambda: score(method="plain")}
     yield race("`lm` scoring, GPT-2, k=16, 100 queries", score, rival, 15)
+    with tempfile.TemporaryDirectory() as scratch:
+        yield from workflow_rows(model.tokenizer, Path(scratch))
+
+
+def workflow_rows(tokenizer, folder: Path) -> Iterator[Row]:
+    """Everything around the scoring, with a model so small that it hides none of it."""
+    config = transformers.GPT2Config(n_embd=16, n_layer=1, n_head=1)
+    network = transformers.GPT2LMHeadModel(config).eval()
+    network.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    files = {part: folder / f"{part}.csv" for part in ("pool", "test")}
+    for seed, path in enumerate(files.values()):
+        cells = [[*example.texts, example.label] for example in random_examples(2000, seed)]
+        write_csv(path, ["text", "label"], cells)
+    measure = functools.partial(
+        lm.measure, lm.LanguageModel(network, tokenizer), "sst2", k=4, draws=2, **files
+    )
+    usual, larger = (functools.partial(measure, examples=count) for count in (100, 1000))
+    yield from tenfold("`lm.measure`, examples", usual, larger)
+
+    options = ["--task", "sst2", "--pool", files["pool"], "--test", files["test"], "--draws", 5]
+    runs = (folder / f"run{number}" for number in itertools.count())
+
+    def from_the_shell() -> None:
+        command("measure", "--model", folder, *options, "--examples", 100, "--out", next(runs))()
+
+    size = "21 prompts x 100 examples"
+    yield within(f"`iclbound measure`, a one-layer model, {size}", from_the_shell, 20, rounds=0)
+    yield within(f"`lm.load`, {size}", lambda: lm.load(folder / "run0"), 0.2)
 
 
 def main() -> None:

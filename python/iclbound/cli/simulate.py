@@ -41,6 +41,14 @@ def file_option(name: str, description: str) -> Callable[[_Command], _Command]:
     return click.option(name, type=kind, callback=_in_a_folder, help=description)
 
 
+def check_files(csv: Path | None, plot: Path | None) -> None:
+    """Refuse, before the run, a plot that could not be written or would replace the table."""
+    if plot is not None:
+        _plots.plot_format(plot)
+        if csv is not None and csv.resolve() == plot.resolve():
+            raise ValueError("--csv and --plot name the same file")
+
+
 @click.group("simulate", cls=LazyGroup, modules={"policy": "simulate_policy"})
 def command() -> None:
     """Simulate the papers' models."""
@@ -62,10 +70,7 @@ def command() -> None:
 @output.json_option
 def regression(csv: Path | None, plot: Path | None, as_json: bool, **settings: Any) -> None:
     """Bayesian linear regression from k demonstrations."""
-    if plot is not None:
-        _plots.plot_format(plot)
-        if csv is not None and csv.resolve() == plot.resolve():
-            raise ValueError("--csv and --plot name the same file")
+    check_files(csv, plot)
     with output.progress("Trials") as progress:
         run = blr.simulate(**settings, progress=progress)
     columns = run.columns()

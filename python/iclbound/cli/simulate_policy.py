@@ -9,7 +9,7 @@ import click
 
 from iclbound import _files, _plots, policy
 from iclbound.cli import output
-from iclbound.cli.simulate import file_option
+from iclbound.cli.simulate import check_files, file_option
 from iclbound.experiments import teacher_figures as figures
 from iclbound.policy.results import Result
 
@@ -115,10 +115,7 @@ def command(
     teachers     the optimal, noisy, greedy, mixed and uniform teachers
     """
     chosen, arguments = EXPERIMENTS[experiment], _arguments(experiment, options)
-    if plot is not None:
-        _plots.plot_format(plot)
-        if csv is not None and csv.resolve() == plot.resolve():
-            raise ValueError("--csv and --plot name the same file")
+    check_files(csv, plot)
     with output.progress("Trials") as progress:
         found = chosen.simulate(**arguments, progress=progress)
     columns = {name: column.tolist() for name, column in found.columns().items()}
