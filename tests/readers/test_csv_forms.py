@@ -1,6 +1,5 @@
 """CSV as people save it gives the clean file's table."""
 
-import csv
 import os
 import pickle
 import subprocess
@@ -32,7 +31,9 @@ FORMS = {
     "title": "Results\n\n" + CLEAN,
     "title with a comma": "Results, March\n" + CLEAN.replace(",", ";"),
     "padded title": "Results,\n,\n" + CLEAN,
-    "blank rows": "\na,b\n\n1,0.25\n,\n0,0.5\n1,0.85\n,\n\n",
+    "blank rows": "\na,b\n\n1,0.25\n \n0,0.5\n1,0.85\n,\n\n",
+    "blank rows between ids": "id,a,b\n,,\nx,1,0.25\n,,\ny,0,0.5\nz,1,0.85\n",
+    "spaces around quotes": '"a" , "b"\n"1" , "0.25"\n"0" , "0.5"\n"1" , "0.85" \n',
     "trailing separators": CLEAN.replace("\n", ",,\n"),
     "trailing separators in rows": "a,b\n1,0.25,\n0,0.5,\n1,0.85,\n",
     "empty first column": ",a,b\n,1,0.25\n,0,0.5\n,1,0.85\n",
@@ -53,10 +54,26 @@ def test_each_form_gives_the_clean_table(save, form):
     assert (table.names, table.cells.tolist()) == (("a", "b"), CELLS)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
-def test_encodings(save, encoding):
-    table = read_table(save(CLEAN.replace("a,b", "Größe,modèle"), encoding=encoding))
-    assert (table.names, table.cells.tolist()) == (("Größe", "modèle"), CELLS)
+@pytest.mark.parametrize(
+    ("encoding", "header"),
+    [
+        *((encoding, "Größe,modèle") for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")),
+        ("cp1251", "первый,второй"),
+        ("cp932", "短いプロンプト,長いプロンプト"),
+        ("cp949", "짧은 프롬프트,긴 프롬프트"),
+        ("gb18030", "简短提示,详细提示"),
+    ],
+)
+def test_encodings(save, encoding, header):
+    table = read_table(save(CLEAN.replace("a,b", header), encoding=encoding))
+    assert (",".join(table.names), table.cells.tolist()) == (header, CELLS)
+
+
+def test_text_of_no_one_encoding_is_refused(save):
+    mixed = ("id,é\n" + "x,1\n" * 2000).encode() + "é,0\n".encode("cp1252")
+    for data in (mixed, CLEAN.encode("utf-32"), CLEAN.encode("utf-16-le")):
+        with pytest.raises(ValueError, match="save it as UTF-8"):
+            read_table(save(data))
 
 
 def test_an_accent_far_into_the_file(save):
@@ -67,7 +84,7 @@ def test_an_accent_far_into_the_file(save):
 def test_the_example_is_read_without_heavy_imports():
     code = (
         "import sys; from iclbound.readers import read_table; t = read_table(sys.argv[1]);"
-        "heavy = {'clevercsv', 'chardet', 'pandas', 'pyarrow', 'openpyxl', 'inspect_ai'};"
+        "heavy = {'clevercsv', 'pandas', 'pyarrow', 'openpyxl', 'inspect_ai'};"
         "print(t.cells.shape, t.cells[:, 0].sum(), heavy & set(sys.modules))"
     )
     output = subprocess.check_output([sys.executable, "-c", code, EXAMPLE], text=True)
@@ -107,7 +124,6 @@ def test_pass_and_fail_state_the_direction(save):
 
 @pytest.mark.parametrize("spelling", ["{}", "{:.3f}", '"{}"', "{:.0%}", "word"])
 def test_long_files_keep_every_row_and_line_number(save, spelling):
-    """Past its first rows a file is read in blocks, which a quoted line break may straddle."""
     cells = np.random.default_rng(0).integers(0, 2, (6000, 3))
     spell = (lambda cell: str(bool(cell))) if spelling == "word" else spelling.format
     lines = ["id,text,a,b,c"]
@@ -123,10 +139,8 @@ def test_long_files_keep_every_row_and_line_number(save, spelling):
         read_table(save("\n".join([*lines, "last,end,0,oops,1"])))
 
 
-def test_a_very_long_cell_leaves_the_csv_module_as_it_was(save):
-    limit = csv.field_size_limit()
-    assert read_table(save(f"id,log,a\n5,{'x' * 200_000},1\n6,y,0\n")).names == ("a",)
-    assert csv.field_size_limit() == limit
+def test_a_very_long_cell(save):
+    assert read_records(save(f"log,a\n{'x' * 200_000},1\n")).rows == (("x" * 200_000, "1"),)
 
 
 def test_a_pipe(tmp_path):

@@ -52,6 +52,11 @@ def test_lm_eval_filters_are_choices_not_examples(save):
         read_table(save(lines(unnamed), "old.jsonl"))
 
 
+def test_lm_eval_writes_numpy_scalars_as_text(save):
+    samples = [sample(doc, acc=text) for doc, text in enumerate(["True", "0.25", "1e-05"])]
+    assert read_table(save(lines(samples), "s.jsonl")).cells.tolist() == [[1], [0.25], [1e-5]]
+
+
 def test_lm_eval_pairs_are_not_scores(save):
     path = save(lines([sample(0, acc=1, f1=[1, 1]), sample(1, acc=0, f1=[1, 0])]), "s.jsonl")
     assert read_table(path).cells.tolist() == [[1], [0]]
@@ -124,6 +129,27 @@ def test_promptfoo_prefers_its_own_groups(save):
     assert read_table(save(lines(results), "out.jsonl")).ids == ("g0", "g0", "g1", "g1")
 
 
+def test_promptfoo_passes_count_only_after_a_comparison(save):
+    assertion = {"type": "select-best", "value": "the shortest"}
+    early = result(0, "a", True, testCase={"assert": [assertion]})
+    with pytest.raises(ValueError, match="before its select-best assertion"):
+        read_table(save(lines([early]), "out.jsonl"))
+    late = early | {"gradingResult": {"componentResults": [{"pass": True, "assertion": assertion}]}}
+    assert read_table(save(lines([late]), "out.jsonl")).cells.tolist() == [[1]]
+
+
+def test_promptfoo_outputs_that_were_cut_within_an_emoji(save):
+    results = [result(test, "abc"[test], test > 0, response="\ud83d" * test) for test in range(3)]
+    path = save("\n".join(map(json.dumps, results)), "out.jsonl")
+    assert read_table(path).cells.tolist() == [[0], [1], [1]]
+
+
+def test_an_ignored_prompt_was_still_tried(save):
+    path = save(lines([result(0, "a", True, prompt) for prompt in range(2)]), "out.jsonl")
+    table = read_table(path, ignore="prompt 1")
+    assert (table.names, table.ignored) == (("prompt 0",), ("prompt 1",))
+
+
 def test_promptfoo_without_assertions_is_refused(save):
     with pytest.raises(ValueError, match="no assertions"):
         read_table(save(lines([result(0, "a", True, testCase={})]), "out.jsonl"))
@@ -192,6 +218,22 @@ def test_inspect_samples_that_never_finished_are_failures(inspect_log, tmp_path)
     assert (table.cells.mean(), table.failures_filled) == (1 / 3, 4)
     assert "cancelled" in table.assumptions[0]
     assert read_table(path, inspect_log.location, metric="match").cells.shape == (6, 2)
+
+
+@pytest.mark.parametrize("suffix", ["eval", "json"])
+def test_inspect_invalidated_samples_are_failures(inspect_log, tmp_path, suffix):
+    from inspect_ai.log import ProvenanceData, invalidate_samples
+
+    log = inspect_log.model_copy(update={"samples": list(inspect_log.samples)})
+    log = invalidate_samples(log, [log.samples[0].uuid], ProvenanceData(author="a test"))
+    table = read_table(saved(log, tmp_path / f"log.{suffix}"), metric="match")
+    assert (table.cells[:, 0].tolist(), table.failures_filled) == ([0, 1, 0, 0, 0, 0], 3)
+
+
+def test_inspect_formats_agree_on_a_long_target(inspect_log, tmp_path):
+    samples = [sample.model_copy(update={"target": "y" * 9000}) for sample in inspect_log.samples]
+    paths = [saved(inspect_log, tmp_path / name, samples=samples) for name in ("a.eval", "b.json")]
+    assert read_table(*paths, metric="match").cells.sum(axis=0).tolist() == [2, 2]
 
 
 def test_inspect_without_scores_is_refused(inspect_log, tmp_path):

@@ -105,6 +105,24 @@ def test_logs_with_a_damaged_field(save, row, data):
     check(save(f"{json.dumps(row)}\n{json.dumps(damaged)}", "log.jsonl"))
 
 
+INSPECT_LOG = {
+    "version": 2,
+    "eval": {"task": "t", "model": "m", "dataset": {"sample_ids": [1]}, "config": {"epochs": 1}},
+    "samples": [{"id": 1, "epoch": 1, "target": "4", "scores": {"match": {"value": "C"}}}],
+}
+
+
+@fuzz
+@given(data=st.data())
+def test_an_inspect_log_with_a_damaged_field(save, data):
+    log = copy.deepcopy(INSPECT_LOG)
+    spec, (sample,) = log["eval"], log["samples"]
+    parts = [log, spec, spec["dataset"], spec["config"], sample, sample["scores"]["match"]]
+    part = parts[data.draw(st.integers(0, len(parts) - 1))]
+    part[data.draw(st.sampled_from(list(part)))] = data.draw(JSON)
+    check(save(json.dumps(log), "log.json"))
+
+
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("writer", ["to_csv", "to_parquet", "to_excel"])
 def test_damaged_bytes(save, writer):

@@ -1,5 +1,6 @@
 """The other formats, long tables and several files."""
 
+import datetime
 import json
 
 import openpyxl
@@ -62,11 +63,28 @@ def test_workbook_sheets_and_hidden_rows(tmp_path):
     with pytest.raises(ValueError, match="'Sheet', 'Old': choose one with --sheet"):
         read_table(path)
     with pytest.raises(ValueError, match="row 6, column 'b' is empty"):
-        read_table(path, sheet="Sheet")
+        read_table(path, sheet="Sheet", skip_blank_rows=True)
     book.active["B6"] = 1
     del book["Old"]
     book.save(path)
-    assert read_table(path).cells.tolist() == [[1, 0], [0, 0.5], [1, 1]]
+    with pytest.raises(ValueError, match="row 4 is blank"):
+        read_table(path)
+    assert read_table(path, skip_blank_rows=True).cells.tolist() == [[1, 0], [0, 0.5], [1, 1]]
+
+
+def test_workbook_cells_keep_their_kind_and_their_row(tmp_path):
+    book, noon = openpyxl.Workbook(), datetime.datetime(2024, 1, 2, 12)
+    for row in [["text", 1e-5, "when"], ['two\n"lines"', 0.3, noon], [True, "#DIV/0!", 7]]:
+        book.active.append(row)
+    book.save(path := tmp_path / "t.xlsx")
+    records = read_records(path)
+    assert (records.header, records.lines) == (("text", "1e-05", "when"), (2, 3))
+    assert records.rows[0] == ('two\n"lines"', "0.3", "2024-01-02 12:00:00")
+    assert records.rows[1] == ("True", "#DIV/0!", "7")
+    book.active["XFD1048576"] = 1
+    book.save(path)
+    with pytest.raises(ValueError, match="limit of 500,000,000 cells"):
+        read_records(path)
 
 
 def test_a_long_table_drops_nothing():

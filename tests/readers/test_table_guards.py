@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from iclbound.readers import _limits, read_table, table_from_frame
+from iclbound.readers import _csv, _json, _source, read_table, table_from_frame
 
 REFUSED = {
     "": "is empty",
@@ -20,6 +20,9 @@ REFUSED = {
     "id,question_id,a\nx,5,1\ny,5,1\nz,6,0\n": "choose one with --id",
     "a,b\n1,0\n0,\n": "line 3, column 'b' is empty.*--missing fail",
     "a,b\n1,0\nNA,NA\n": "line 3, column 'a' is empty",
+    "a,b\n1,0\n,\n0,1\n": "line 3 is blank.*--missing fail.*--skip-blank-rows",
+    "a,b\n,\n0,1\n": "line 2 is blank",
+    ",\n1,1\n1,0\n": "line 1 is blank",
     "a\n1\n\n0\n": "line 3, column 'a' is empty",
     "a,b\n1,0\n0\n1,1\n": "line 3 has 1 cell",
     "a,b\n1,0\n0,1,1\n1,1\n": "line 3 has 3 cells",
@@ -86,6 +89,33 @@ def test_missing_cells_fail_in_either_direction(save):
     assert "Counted 4 missing" in table.notes[-1]
 
 
+@pytest.mark.parametrize(("writer", "name"), [("to_csv", "t.csv"), ("to_excel", "t.xlsx")])
+def test_an_example_whose_results_were_all_lost_is_not_dropped(tmp_path, writer, name):
+    frame = pd.DataFrame({"a": [1, None, 0], "b": [0, None, 1]})
+    getattr(frame, writer)(path := tmp_path / name, index=False)
+    with pytest.raises(ValueError, match="3 is blank"):
+        read_table(path)
+    assert read_table(path, missing="fail").filled("errors").tolist() == [[1, 0], [1, 1], [0, 1]]
+    skipped = read_table(path, skip_blank_rows=True)
+    assert (len(skipped.cells), skipped.assumptions[0][:12]) == (2, "No blank row")
+
+
+@pytest.mark.parametrize(
+    ("header", "ignore", "ignored"),
+    [
+        ("a,b,c", ["b", "c"], ("b", "c")),
+        ("a,system,label", ["system", "label"], ("system",)),
+        ("a,cost,seed", ["cost", "seed"], ()),
+        ("a_correct,a_answer,b_correct", ["a_answer", "b_correct"], ("b_correct",)),
+        ("correct,valid_json,label", ["valid_json"], ()),
+    ],
+)
+def test_an_ignored_candidate_was_still_tried(save, header, ignore, ignored):
+    first, second = (save(f"{header}\n1,0,1\n0,1,1\n", name) for name in ("x.csv", "y.csv"))
+    assert read_table(first, ignore=ignore).ignored == ignored
+    assert read_table(first, second, ignore=ignore).ignored == ignored * 2
+
+
 def test_a_frame_has_the_guards_of_a_file():
     frame = pd.DataFrame({"a": [1, 0, 1, 1], "b": [False, False, True, False]})
     with pytest.raises(ValueError, match="'label' .labels"):
@@ -125,6 +155,12 @@ def test_limits(save, monkeypatch):
     sparse = "id,model,score\n" + "".join(f"e{row},m{row},1\n" for row in range(25_000))
     with pytest.raises(ValueError, match="limit is 500,000,000 cells"):
         read_table(save(sparse), candidate_column="model", value_column="score", missing="fail")
-    monkeypatch.setattr(_limits, "MAX_BYTES", 100)
+    with pytest.raises(ValueError, match="line 1 has more than 1000000 cells"):
+        read_table(save("a," * 1_000_001))
+    for module, text in ((_csv, sparse), (_json, '{"a": 1}' * 101)):
+        monkeypatch.setattr(module, "MAX_CELLS", 100)
+        with pytest.raises(ValueError, match="is too large"):
+            read_table(save(text))
+    monkeypatch.setattr(_source, "MAX_BYTES", 100)
     with pytest.raises(ValueError, match="the limit for one file"):
         read_table(save(sparse))

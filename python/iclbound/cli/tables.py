@@ -71,7 +71,7 @@ reader_options = _together(
         "--ignore",
         multiple=True,
         metavar="COLUMN",
-        help="Leave out a column. Count a candidate with --tried.",
+        help="Leave out a column. A candidate's still counts as tried.",
     ),
     click.option(
         "--keep", multiple=True, metavar="COLUMN", help="Count a column as a candidate regardless."
@@ -85,6 +85,12 @@ reader_options = _together(
     click.option("--candidate-column", metavar="COLUMN", help="In a long table, who was scored."),
     click.option("--value-column", metavar="COLUMN", help="The only column of results."),
     click.option("--header/--no-header", default=None, help="Whether the first row holds names."),
+    click.option(
+        "--skip-blank-rows",
+        is_flag=True,
+        default=None,
+        help="Blank rows in a table without ids are spacing, not lost examples.",
+    ),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
 )
 

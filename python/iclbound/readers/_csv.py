@@ -1,26 +1,19 @@
 """Delimited text."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import lru_cache
-from itertools import chain, islice
+from dataclasses import dataclass
+from functools import cached_property
 
-import numpy as np
-
-from iclbound._core import split_columns
-from iclbound.readers._grid import HEAD_ROWS, Grid, Row
-from iclbound.readers._limits import MAX_CELL_LENGTH
+from iclbound._core import readers as core
+from iclbound.readers._header import HEAD_ROWS, Row, first_row, is_header
 from iclbound.readers._options import Options
-from iclbound.readers._sheet import Cells, Sheet
-from iclbound.readers._source import Source
+from iclbound.readers._sheet import Sheet, from_core, named_columns
+from iclbound.readers._source import MAX_CELLS, MAX_COLUMNS, Source, parsing
 from iclbound.readers._spelling import cell_value
+from iclbound.readers._wording import counted
 
 _SEPARATORS = ",;\t|"
-_SAMPLE_CHARACTERS = 1 << 16
-_BLOCK_CHARACTERS = 1 << 19
+_SAMPLE_BYTES = 1 << 16
 _QUOTED = re.compile(r'"[^"]*"')
 
 
@@ -33,105 +26,88 @@ def _is_decimal_column(lines: list[str]) -> bool:
     )
 
 
-def _separator(source: Source) -> str:
-    with source.text() as text:
-        sample = text.read(_SAMPLE_CHARACTERS) + text.readline(_SAMPLE_CHARACTERS)
+def _separator(text: bytes) -> str:
+    end = text.find(b"\n", _SAMPLE_BYTES, 2 * _SAMPLE_BYTES)
+    sample = text[: 2 * _SAMPLE_BYTES if end < 0 else end].decode(errors="ignore")
     # Quoted text says nothing about the separator, and would make detection slow.
-    lines = [line for line in _QUOTED.sub("x", sample).split("\n") if line.strip()][:HEAD_ROWS]
+    lines = _QUOTED.sub("x", sample).replace("\r", "\n").split("\n")
+    lines = list(filter(str.strip, lines))[:HEAD_ROWS]
     if not lines or _is_decimal_column(lines):
         return ";"
-    counts = {mark: sum(mark in line for line in lines) for mark in _SEPARATORS}
-    most = max(counts.values())
+    counts = {mark: sum(mark in line for line in lines) for mark in _SEPARATORS if mark in sample}
+    most = max(counts.values(), default=0)
     if not most:
         cells = lines[-1].split()
         return " " if len(cells) > 1 and cell_value(cells[-1]) is not None else ","
-    likely = [mark for mark in _SEPARATORS if counts[mark] == most]
+    likely = [mark for mark, count in counts.items() if count == most]
     if len(likely) == 1:
         return likely[0]
     import clevercsv
 
-    excerpt = "\n".join(lines[:30])[: _SAMPLE_CHARACTERS // 4]
+    excerpt = "\n".join(lines[:30])[: _SAMPLE_BYTES // 4]
     dialect = clevercsv.Detector().detect(excerpt, delimiters=likely)
     return str(dialect.delimiter) if dialect and dialect.delimiter in likely else likely[-1]
 
 
-@contextmanager
-def _long_cells() -> Iterator[None]:
-    """Lift the csv module's limit, which a model's transcript can pass, and put it back."""
-    previous = csv.field_size_limit(MAX_CELL_LENGTH)
-    try:
-        yield
-    finally:
-        # Another thread may have lifted it first; that thread is the one to restore it.
-        if previous != MAX_CELL_LENGTH:
-            csv.field_size_limit(previous)
+@dataclass(frozen=True)
+class Grid:
+    """Delimited text, from a file or a worksheet."""
 
+    source: str
+    text: bytes
+    separator: str = ","
+    unit: str = "line"
+    notes: tuple[str, ...] = ()
 
-class _Parser:
-    """Reads rows from lines, keeping count of the lines."""
+    @cached_property
+    def head(self) -> list[Row]:
+        """The first rows."""
+        with parsing(self.source, self.unit):
+            return core.csv_head(self.text, ord(self.separator), HEAD_ROWS, MAX_COLUMNS)
 
-    def __init__(self, source: Source, lines: Iterator[str]) -> None:
-        self.source = source.name
-        self.separator = _separator(source)
-        self.lines = lines
-        self.line = 1
-        self._cell_value = lru_cache(100_000)(cell_value)
-
-    def rows(self, block: list[str] | None = None) -> Iterator[Row]:
-        """Yield the rows that begin in a block of lines, or all the rows that are left."""
-        lines = chain(block or (), self.lines)
-        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True, strict=True)
-        first = self.line
-        try:
-            for cells in reader:
-                line, self.line = self.line, first + reader.line_num
-                yield line, cells
-                if block is not None and reader.line_num >= len(block):
-                    return
-        except csv.Error as error:
+    def sheet(self, options: Options) -> Sheet:
+        """Find the header, and read the rows below it."""
+        head, source = self.head, self.source
+        start = first_row(head, source)
+        has_header = options.header
+        if has_header is None:
+            has_header = is_header(head[start], head[start + 1 :], source)
+        titles = sum(any(cells) for _, cells in head[:start])
+        notes = [f"Skipped {counted(titles, 'title line')} in {source}."] if titles else []
+        names, skip = head[start][1], start + 1
+        if not has_header:
+            notes.append(f"{source} has no header, so its columns are named by position.")
+            # Blank rows that follow no title may be examples.
+            names, skip = _names_by_position(head[start:]), start if titles else 0
+        # Only a first column with no name can be an index.
+        as_text = [
+            options.is_text(name) if name or not at else options.all_text
+            for at, name in enumerate(names)
+        ]
+        required = max((at for at, name in enumerate(names, start=1) if name), default=0)
+        with parsing(source, self.unit):
+            (cells, lines), blank_lines = core.csv_columns(
+                self.text, ord(self.separator), skip, required, as_text, cell_value, MAX_CELLS
+            )
+        columns = named_columns(names, from_core(cells), source)
+        guessed = options.header is None and not has_header and self.unit == "line"
+        if guessed and self.separator == "," and len(names) == 2 and not columns[1].numbers.any():
             raise ValueError(
-                f"{self.source}, line {self.line} is not valid CSV ({error}); "
-                "look for a quotation mark that is not closed or not doubled"
-            ) from error
-
-    def columns(self, block: str, text_columns: list[bool]) -> list[Cells] | None:
-        """Parse a block in the core, or return None unless each line is plainly one full row."""
-        if all(text_columns):
-            return None
-        parts = split_columns(block, ord(self.separator), text_columns, self._cell_value)
-        if parts is None:
-            return None
-        numbers = [part for part in parts if not isinstance(part, list)]
-        # A row with no numbers may be a blank one.
-        if all(part.dtype == float for part in numbers) and np.isnan(numbers).all(axis=0).any():
-            return None
-        return parts
+                f"{source} could be two columns, or one with decimal commas; "
+                "add a header, or pass --no-header if it is two"
+            )
+        return Sheet(source, columns, lines, self.unit, (*notes, *self.notes), blank_lines)
 
 
-def csv_rows(source: Source) -> list[Row]:
-    """Return every row as text."""
-    with source.text() as text, _long_cells():
-        return list(_Parser(source, text).rows())
+def _names_by_position(rows: list[Row]) -> list[str]:
+    """Name the columns, but not the empty ones that separators at the ends of lines make."""
+    width = len(rows[0][1])
+    used = next(at for at in range(width, 0, -1) if any(any(row[at - 1 : at]) for _, row in rows))
+    return [f"column_{at}" for at in range(1, used + 1)] + [""] * (width - used)
 
 
 def csv_sheet(source: Source, options: Options) -> Sheet:
-    """Read a table a block at a time, so that its text is never all in memory as cells."""
-    with source.text() as text, _long_cells():
-        parser = _Parser(source, text)
-        grid = Grid.from_head(list(islice(parser.rows(), HEAD_ROWS)), source.name, options)
-        size = max(_BLOCK_CHARACTERS, 1000 * len(grid.names))
-        while block := text.read(size) + text.readline():
-            parts = None if grid.gap else parser.columns(block, grid.text_columns)
-            if parts is None:
-                grid.add_rows(parser.rows(io.StringIO(block).readlines()))
-            else:
-                grid.add_columns(parts, np.arange(parser.line, parser.line + len(parts[0])))
-                parser.line += len(parts[0])
-    sheet = grid.finish("line")
-    guessed = options.header is None and not grid.has_header and parser.separator == ","
-    if guessed and len(sheet.columns) == 2 and not sheet.columns[1].numbers.any():
-        raise ValueError(
-            f"{source.name} could be two columns, or one with decimal commas; "
-            "add a header, or pass --no-header if it is two"
-        )
-    return sheet
+    """Read a table, whatever its separator."""
+    return Grid(source.name, source.text, _separator(source.text), notes=source.notes).sheet(
+        options
+    )

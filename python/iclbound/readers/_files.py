@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from iclbound._measures import is_measure
-from iclbound.readers._join import Run, join_runs
+from iclbound.readers._join import Joined, Run, join_runs
+from iclbound.readers._sheet import Texts
 from iclbound.readers._wording import listed, quoted
 from iclbound.table import Table, Values, numbered
 
@@ -20,9 +21,11 @@ class Reading:
 
     path: Path
     table: Table
+    ids: Texts | None
+    """The rows' examples, which the table is given last."""
     columns: tuple[str, ...] = ()
     """Every name that --ignore or --keep could mean."""
-    fingerprints: Mapping[str, str] = field(default_factory=dict)
+    fingerprints: Mapping[str, object] = field(default_factory=dict)
     """What a log says each example is, since ids are only unique within a task."""
     metric: str | None = None
 
@@ -65,7 +68,7 @@ def _values(readings: Sequence[Reading]) -> Values | None:
 def _check_same_task(readings: Sequence[Reading]) -> None:
     if len(metrics := {reading.metric for reading in readings if reading.metric}) > 1:
         raise ValueError(f"these logs measure different things: {listed(sorted(metrics))}")
-    seen: dict[str, tuple[str, Path]] = {}
+    seen: dict[str, tuple[object, Path]] = {}
     for reading in readings:
         for example, fingerprint in reading.fingerprints.items():
             first, path = seen.setdefault(example, (fingerprint, reading.path))
@@ -76,48 +79,46 @@ def _check_same_task(readings: Sequence[Reading]) -> None:
                 )
 
 
-def combined(readings: Sequence[Reading], missing: str) -> Table:
-    """Put the files' candidates side by side, matching examples by id."""
+def _matched(readings: Sequence[Reading], missing: str) -> Joined:
+    known = [reading.ids for reading in readings if reading.ids is not None]
+    for reading in readings:
+        if reading.ids is None:
+            raise ValueError(f"{reading.path} has no id column to match the other files' ids with")
+    ids, positions = numbered([example for part in known for example in part.labels])
+    parts = np.split(positions, np.cumsum([len(part.labels) for part in known])[:-1])
+    for reading, part in zip(readings, parts, strict=True):
+        # The first file's examples have the first positions.
+        if part.min() >= len(parts[0]):
+            raise ValueError(
+                f"{readings[0].path} and {reading.path} have no example in common; several files "
+                "must be several candidates on the same examples, named alike (see --id)"
+            )
+    runs = [
+        Run(str(reading.path), part[own.codes], reading.table.cells)
+        for reading, own, part in zip(readings, known, parts, strict=True)
+    ]
+    return join_runs(runs, ids, "joining the files", missing)
+
+
+def combined(readings: Sequence[Reading], missing: str) -> tuple[Table, Texts | None]:
+    """Put the files' candidates side by side, matching examples by id; return the ids too."""
     tables = [reading.table for reading in readings]
     if len(tables) == 1:
-        return tables[0]
+        return tables[0], readings[0].ids
     _check_same_task(readings)
     names, values = _names(readings), _values(readings)
     filled = sum(table.failures_filled for table in tables)
     notes = tuple(chain.from_iterable(table.notes for table in tables))
     assumptions = tuple(dict.fromkeys(chain.from_iterable(table.assumptions for table in tables)))
     measures = tuple(dict.fromkeys(chain.from_iterable(table.measures for table in tables)))
-    if all(table.ids is None for table in tables):
-        if len({len(table.cells) for table in tables}) > 1:
-            sizes = ", ".join(f"{r.path} has {len(r.table.cells):,}" for r in readings)
-            raise ValueError(f"the files have no ids and different numbers of rows: {sizes}")
+    ignored = tuple(chain.from_iterable(table.ignored for table in tables))
+    if any(reading.ids is not None for reading in readings):
+        joined = _matched(readings, missing)
+        cells, ids, filled = joined.cells, joined.ids, filled + joined.absent
+    elif len({len(table.cells) for table in tables}) > 1:
+        sizes = ", ".join(f"{r.path} has {len(r.table.cells):,}" for r in readings)
+        raise ValueError(f"the files have no ids and different numbers of rows: {sizes}")
+    else:
         assumptions += ("The files list the same examples in the same order.",)
-        cells = np.hstack([table.cells for table in tables])
-        return Table(names, cells, None, values, filled, notes, assumptions, measures)
-    for reading in readings:
-        if reading.table.ids is None:
-            raise ValueError(f"{reading.path} has no id column to match the other files' ids with")
-    first = set(tables[0].ids or ())
-    for reading in readings[1:]:
-        if first.isdisjoint(reading.table.ids or ()):
-            raise ValueError(
-                f"{readings[0].path} and {reading.path} have no example in common; several files "
-                "must be several candidates on the same examples, named alike (see --id)"
-            )
-    ids, positions = numbered([example for table in tables for example in table.ids or ()])
-    parts = np.split(positions, np.cumsum([len(table.cells) for table in tables])[:-1])
-    runs = [
-        Run(str(reading.path), part, reading.table.cells)
-        for reading, part in zip(readings, parts, strict=True)
-    ]
-    joined = join_runs(runs, ids, "joining the files", missing)
-    return Table(
-        names,
-        joined.cells,
-        joined.ids,
-        values,
-        filled + joined.absent,
-        notes,
-        assumptions,
-        measures,
-    )
+        cells, ids = np.hstack([table.cells for table in tables]), None
+    return Table(names, cells, None, values, filled, notes, assumptions, measures, ignored), ids

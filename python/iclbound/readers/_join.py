@@ -7,10 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from iclbound.readers._limits import check_cells
-from iclbound.readers._sheet import Numbers
+from iclbound.readers._sheet import Numbers, Texts
+from iclbound.readers._source import check_cells
 from iclbound.readers._wording import counted, quoted
-from iclbound.table import numbered
 
 _MOST_COPIES = 256
 
@@ -29,7 +28,7 @@ class Joined:
     """Runs side by side, with NaN for the `absent` results."""
 
     cells: Numbers
-    ids: tuple[str, ...]
+    ids: Texts
     absent: int
 
 
@@ -79,15 +78,17 @@ def join_runs(runs: Sequence[Run], ids: Sequence[str], source: str, missing: str
             cells[rows + copy, column : column + run.cells.shape[1]] = run.cells
         column += run.cells.shape[1]
         absent += int(lacking.sum()) * run.cells.shape[1]
-    return Joined(cells, tuple(np.repeat(np.array(ids, dtype=object), sizes).tolist()), absent)
+    return Joined(cells, Texts(ids, np.repeat(np.arange(len(ids)), sizes)), absent)
 
 
 def pivot(
-    candidates: Sequence[str], examples: Sequence[str], results: Numbers, source: str, missing: str
+    candidates: Texts, examples: Texts, results: Numbers, source: str, missing: str
 ) -> tuple[tuple[str, ...], Joined]:
     """Turn one row per result into one column per candidate; return the names too."""
-    names, owners = numbered(candidates)
-    ids, positions = numbered(examples)
+    names, owners = candidates.labels, candidates.codes
+    ids, positions = examples.labels, examples.codes.astype(np.intp)
+    # NumPy sorts small integers in linear time.
+    owners = owners.astype(np.min_scalar_type(len(names)))
     check_cells(len(ids), len(names), source)
     groups = np.split(np.argsort(owners, kind="stable"), np.cumsum(np.bincount(owners))[:-1])
     runs = [

@@ -1,163 +1,154 @@
 """JSON and JSON Lines."""
 
-import json
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from iclbound._core import split_objects
-from iclbound.readers._limits import check_cells
+from iclbound._core import readers as core
 from iclbound.readers._options import Options
-from iclbound.readers._sheet import Cells, Sheet, cells_of, concatenated, named_columns
-from iclbound.readers._source import Source
-from iclbound.readers._wording import quoted
+from iclbound.readers._sheet import Numbers, Sheet, cells_of, from_core, named_columns
+from iclbound.readers._source import MAX_CELLS, Source, check_cells, parsing
+from iclbound.readers._spelling import cell_value
 
-Record = tuple[int, dict[str, Any]]
-"""An object, with its line in JSON Lines or its position in a list."""
+Parsed = TypeVar("Parsed")
+Fields = bool | Mapping[str, "Fields"]
+"""The parts of a value to parse: all, none, or those under some keys, with "*" for the others."""
+Record = tuple[int, Any]
+"""A value, with its line in JSON Lines or its position in a list."""
 
-_BLOCK_RECORDS = 512
-
-
-def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    record = dict(pairs)
-    if len(record) < len(pairs):
-        key = Counter(key for key, _ in pairs).most_common(1)[0][0]
-        raise ValueError(f"the key {quoted(key)} is given twice")
-    return record
+_SURROGATES = re.compile(rb"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
 
 
-def json_values(source: Source, *, digits: bool = False) -> Iterator[tuple[int, Any]]:
-    """Yield each top-level value with its line; `digits` keeps decimals as they are printed."""
-    decoder = json.JSONDecoder(object_pairs_hook=_unique_keys, parse_float=str if digits else float)
-    with source.text() as file:
-        text = file.read()
-    skip = json.decoder.WHITESPACE.match  # type: ignore[attr-defined]
-    line, previous, start = 1, 0, skip(text).end()
-    if start == len(text):
-        raise ValueError(f"{source.name} is empty")
-    while start < len(text):
-        line += text.count("\n", previous, start)
+def _mended(text: bytes) -> bytes:
+    """Replace each half of an emoji, which JavaScript writes where it has cut a text short."""
+    return _SURROGATES.sub(lambda match: rb"\ufffd" if match[1] else match[0], text)
+
+
+def _parsed(parse: Callable[..., Parsed], text: bytes, source: str, *arguments: object) -> Parsed:
+    with parsing(source):
         try:
-            value, end = decoder.raw_decode(text, start)
-        except json.JSONDecodeError as error:
-            raise ValueError(
-                f"{source.name}, line {error.lineno} is not valid JSON: {error.msg}"
-            ) from error
-        except RecursionError as error:
-            raise ValueError(f"{source.name}, line {line} is nested too deeply") from error
-        except ValueError as error:
-            raise ValueError(f"{source.name}, line {line}: {error}") from error
-        yield line, value
-        previous, start = start, skip(text, end).end()
+            return parse(text, *arguments)
+        except UnicodeError:
+            return parse(_mended(text), *arguments)
 
 
-def _listed_records(document: Any, source: str) -> list[Any] | None:
-    """Return the rows of a document that holds a whole table, or None if it is one row."""
-    if isinstance(document, list):
-        return document
-    if not isinstance(document, dict) or not document:
-        return None
-    columns = list(document.values())
-    lists = [value for value in columns if isinstance(value, list)]
-    if len(lists) == 1 and lists[0] and isinstance(lists[0][0], dict):
-        return lists[0]
-    if len(lists) == len(columns):
-        if len(set(map(len, lists))) > 1:
-            raise ValueError(f"{source} holds lists of different lengths, so it is not a table")
-        return [dict(zip(document, row, strict=True)) for row in zip(*lists, strict=True)]
-    # pandas writes {column: {row number: cell}}.
-    if all(isinstance(value, dict) and all(map(str.isdigit, value)) for value in columns):
-        rows = dict.fromkeys(chain.from_iterable(columns))
-        check_cells(len(rows), len(columns), source)
-        return [{name: cells.get(row) for name, cells in document.items()} for row in rows]
-    return None
+def _values(text: bytes, source: str, fields: Fields, digits: bool) -> Iterator[Record]:
+    given = 0
+    with parsing(source):
+        try:
+            for record in core.json_values(text, fields, digits):
+                yield record
+                given += 1
+        except UnicodeError:
+            yield from islice(core.json_values(_mended(text), fields, digits), given, None)
 
 
-def json_records(values: Iterator[tuple[int, Any]], source: str) -> tuple[Iterator[Record], str]:
-    """Return a file's rows, and whether their numbers count lines or records."""
-    head = list(islice(values, 2))
-    rows = _listed_records(head[0][1], source) if len(head) == 1 else None
-    unit = "line" if rows is None else "record"
-
-    def checked() -> Iterator[Record]:
-        for number, value in chain(head, values) if rows is None else enumerate(rows, start=1):
-            if isinstance(value, dict):
-                yield number, value
-            elif isinstance(value, list):
-                raise ValueError(
-                    f'{source}, {unit} {number} is a list, not an object like {{"a": 1}}'
-                )
-            else:
-                yield number, {"value": value}
-
-    return checked(), unit
+def json_document(text: bytes, source: str, fields: Fields, *, digits: bool = False) -> Any:
+    """Return the only value in a text; `digits` keeps decimals as they are printed."""
+    values = list(islice(_values(text, source, fields, digits), 2))
+    if len(values) != 1:
+        raise ValueError(f"{source} must hold one JSON document; give each log as its own file")
+    return values[0][1]
 
 
-def flattened(record: dict[str, Any], depth: int = 8) -> dict[str, Any]:
-    """Name nested fields as "outer.inner"."""
-    if not depth or dict not in set(map(type, record.values())):
-        return record
-    flat: dict[str, Any] = {}
-    for key, value in record.items():
-        if isinstance(value, dict):
-            flat |= {f"{key}.{name}": cell for name, cell in flattened(value, depth - 1).items()}
+@dataclass(frozen=True)
+class Json:
+    """A file, and what its first value shows of its shape."""
+
+    source: Source
+    outline: Any
+    """The first value, with only the first item of each list."""
+    alone: bool
+
+    @classmethod
+    def of(cls, source: Source, options: Options) -> "Json":
+        """Look at the first value."""
+        if not source.text or source.text.isspace():
+            raise ValueError(f"{source.name} is empty")
+        outline, more = _parsed(core.json_outline, source.text, source.name, options.all_text)
+        return cls(source, outline, not more)
+
+    @property
+    def path(self) -> list[str] | None:
+        """The keys above the list of rows, or None if there is no such list."""
+        if isinstance(self.outline, list):
+            return []
+        items = self.outline.items() if self.alone and isinstance(self.outline, dict) else ()
+        lists = {key: value for key, value in items if isinstance(value, list)}
+        firsts = [type(item) for value in lists.values() for item in value]
+        return list(lists) if len(lists) == 1 and firsts == [dict] else None
+
+    @property
+    def unit(self) -> str:
+        """What the rows' numbers count."""
+        return "line" if self.path is None else "record"
+
+    @property
+    def first_row(self) -> dict[str, Any]:
+        """The first row's outline, if it is an object."""
+        path = self.path
+        rows = [self.outline] if path is None else self.outline[path[0]] if path else self.outline
+        return rows[0] if rows and isinstance(rows[0], dict) else {}
+
+    def records(self, fields: Fields) -> Iterator[Record]:
+        """Return some fields of each row."""
+        text, name, path = self.source.text, self.source.name, self.path
+        if path is None:
+            return _values(text, name, fields, False)
+        document = json_document(text, name, {path[0]: fields} if path else fields)
+        return enumerate(document[path[0]] if path else document, start=1)
+
+    def sheet(self, options: Options) -> Sheet:
+        """Gather the rows into columns; a key that an object lacks is an empty cell."""
+        text, name, digits = self.source.text, self.source.name, options.all_text
+        lines: Numbers
+        if self.path is None and (columns := self._columns(digits)):
+            flat = [part for key, values in columns.items() for part in _flat(key, values, name)]
+            keys = [key for key, _ in flat]
+            cells = [cells_of(values, as_text=options.is_text(key)) for key, values in flat]
+            lines, unit = np.arange(len(cells[0]) if cells else 0) + 1, "record"
         else:
-            flat[key] = value
-    return flat
+            arguments = self.path, options.is_text, cell_value, digits, MAX_CELLS
+            keys, (parts, lines) = _parsed(core.json_columns, text, name, *arguments)
+            cells, unit = from_core(parts), self.unit
+        named = named_columns([key.strip() for key in keys], cells, name)
+        return Sheet(name, named, lines, unit, self.source.notes)
+
+    def _columns(self, digits: bool) -> dict[str, list[Any]] | None:
+        """Return the columns of a file that is one object of columns."""
+        if not self.alone or not isinstance(self.outline, dict):
+            return None
+        text, name, values = self.source.text, self.source.name, self.outline.values()
+        lists = all(isinstance(value, list) for value in values)
+        # pandas writes {column: {row number: cell}}.
+        if not lists and not all(_is_by_row_number(value) for value in values):
+            return None
+        # The outline is whole unless it has cut a list.
+        columns = json_document(text, name, True, digits=digits) if b"[" in text else self.outline
+        if lists:
+            if len(set(map(len, columns.values()))) > 1:
+                raise ValueError(f"{name} holds lists of different lengths, so it is not a table")
+            return dict(columns)
+        rows = dict.fromkeys(chain.from_iterable(columns.values()))
+        check_cells(len(rows), len(columns), name)
+        return {key: list(map(cells.get, rows)) for key, cells in columns.items()}
 
 
-def _block_columns(rows: list[dict[str, Any]], source: str) -> dict[str, Sequence[object]]:
-    keys = list(rows[0])
-    if all(list(row) == keys for row in rows):
-        columns = zip(*map(dict.values, rows), strict=True)
-        return dict(zip(keys, columns, strict=True))
-    keys = list(dict.fromkeys(chain.from_iterable(rows)))
-    check_cells(len(rows), len(keys), source)
-    return {key: [row.get(key) for row in rows] for key in keys}
+def _is_by_row_number(column: object) -> bool:
+    return isinstance(column, dict) and all(map(str.isdigit, column))
 
 
-def uniform_sheet(source: Source, first: dict[str, Any], options: Options) -> Sheet | None:
-    """Read JSON Lines in the core, if every line is flat and has the first one's keys in order."""
-    with source.text() as file:
-        text = file.read()
-    keys = [json.dumps(key) for key in first]
-    if not keys:
-        return None
-    space = " " if text.startswith(f"{{{keys[0]}: ") else ""
-    prefixes = [f"{{{keys[0]}:{space}", *(f",{space}{key}:{space}" for key in keys[1:])]
-    as_text = [options.is_key(key) or isinstance(cell, str) for key, cell in first.items()]
-    parts = split_objects(text, prefixes, as_text, json.loads)
-    if parts is None:
-        return None
-    check_cells(len(parts[0]), len(parts), source.name)
-    cells = [
-        cells_of(part, as_text=False)
-        if isinstance(part, list) and not options.is_key(key)
-        else part
-        for key, part in zip(first, parts, strict=True)
-    ]
-    columns = named_columns([key.strip() for key in first], cells, source.name)
-    return Sheet(source.name, columns, np.arange(len(parts[0])) + 1)
-
-
-def json_sheet(records: Iterable[Record], source: str, unit: str, options: Options) -> Sheet:
-    """Gather objects into columns; a key that an object lacks is an empty cell."""
-    parts: dict[str, list[Cells]] = {}
-    lines: list[int] = []
-    records = iter(records)
-    while block := list(islice(records, _BLOCK_RECORDS)):
-        found = _block_columns([flattened(record) for _, record in block], source)
-        keys = dict.fromkeys(chain(parts, found))
-        check_cells(len(lines) + len(block), len(keys), source)
-        for key in keys:
-            if key not in parts:
-                parts[key] = [np.full(len(lines), np.nan)]
-            cells = found.get(key, [None] * len(block))
-            parts[key].append(cells_of(cells, as_text=options.is_key(key)))
-        lines += [line for line, _ in block]
-    names = [key.strip() for key in parts]
-    columns = named_columns(names, [concatenated(parts.pop(key)) for key in list(parts)], source)
-    return Sheet(source, columns, np.array(lines, dtype=np.intp), unit)
+def _flat(name: str, cells: list[Any], source: str) -> Iterator[tuple[str, list[Any]]]:
+    """Split a column of objects into columns named "outer.inner"."""
+    if not cells or not isinstance(cells[0], dict):
+        yield name, cells
+        return
+    objects = [cell if isinstance(cell, dict) else {} for cell in cells]
+    keys = dict.fromkeys(chain.from_iterable(objects))
+    check_cells(len(cells), len(keys), source)
+    for key in keys:
+        yield from _flat(f"{name}.{key}", [cell.get(key) for cell in objects], source)

@@ -5,9 +5,10 @@ import numpy as np
 from iclbound._measures import is_measure
 from iclbound.readers._join import pivot
 from iclbound.readers._options import Options
-from iclbound.readers._roles import holds_verdicts, id_columns, is_empty, result_columns
-from iclbound.readers._sheet import Column, Numbers, Sheet
+from iclbound.readers._roles import id_columns, result_columns
+from iclbound.readers._sheet import Column, Numbers, Sheet, Texts
 from iclbound.readers._single import (
+    ignored_candidates,
     refuse_hidden_candidates,
     refuse_hidden_groups,
     refuse_hidden_repeats,
@@ -23,12 +24,17 @@ from iclbound.readers._wording import counted, listed, quoted
 from iclbound.table import Table, Values
 
 
-def _results(sheet: Sheet, column: Column) -> Numbers:
+def _results(column: Column) -> Numbers:
     """Return a column's results, with NaN where it is empty."""
-    numbers = column.numbers
-    if holds_verdicts(column):
-        words = [VERDICTS.get(text.lower(), np.inf) for text in column.texts]
-        numbers = np.where(np.isnan(numbers), np.nan, words)
+    if not column.holds_verdicts:
+        return column.numbers
+    words = column.texts.mapped(
+        [VERDICTS.get(text.lower(), np.inf) for text in column.texts.labels]
+    )
+    return np.where(np.isnan(column.numbers), np.nan, words)
+
+
+def _check_range(sheet: Sheet, column: Column, numbers: Numbers) -> None:
     bad = (numbers < 0) | (numbers > 1)
     if bad.any():
         row = int(bad.argmax())
@@ -48,12 +54,15 @@ def _results(sheet: Sheet, column: Column) -> Numbers:
         raise ValueError(
             f"{sheet.place(row)}, column {quoted(column.name)}: {quoted(text)} {problem}; {advice}"
         )
-    return numbers
 
 
 def _cells(sheet: Sheet, columns: list[Column], missing: str) -> tuple[Numbers, int]:
     """Return the results side by side, and how many are empty."""
-    cells = np.stack([_results(sheet, column) for column in columns]).T
+    cells = np.array([_results(column) for column in columns]).T
+    if cells.min() >= 0 and cells.max() <= 1:
+        return cells, 0
+    for column, numbers in zip(columns, cells.T, strict=True):
+        _check_range(sheet, column, numbers)
     empty = np.isnan(cells)
     if missing == "refuse" and empty.any():
         row = int(empty.any(axis=1).argmax())
@@ -62,13 +71,12 @@ def _cells(sheet: Sheet, columns: list[Column], missing: str) -> tuple[Numbers, 
             f"({counted(int(empty.sum()), 'empty cell')} in all); leaving examples out would "
             "void the bound, so fill it in or count it as a failure with --missing fail"
         )
-    refuse_unlabelled_mean(sheet, columns)
     return cells, int(empty.sum())
 
 
-def _keys(sheet: Sheet, column: Column, meaning: str) -> list[str]:
-    if not all(column.texts):
-        place = sheet.place(column.texts.index(""))
+def _keys(sheet: Sheet, column: Column, meaning: str) -> Texts:
+    if not all(column.texts.labels):
+        place = sheet.place(column.texts.first_row(""))
         raise ValueError(
             f"{place}, column {quoted(column.name)} is empty, so the row names no {meaning}; "
             "fill it in, or delete the row if it is a summary or a note"
@@ -76,17 +84,17 @@ def _keys(sheet: Sheet, column: Column, meaning: str) -> list[str]:
     return column.texts
 
 
-def _without_blank_rows(sheet: Sheet, options: Options) -> tuple[Sheet, tuple[str, ...]]:
-    """Skip rows of separators alone, unless they could be the failures that the caller means."""
-    if not sheet.blank_rows:
-        return sheet, ()
-    rows = counted(len(sheet.blank_rows), "blank row")
-    skipped = sheet.without(sheet.blank_rows, f"Skipped {rows} in {sheet.source}.")
-    if not len(skipped.lines) or id_columns(skipped, skipped.columns, options):
-        return skipped, ()
-    if options.missing == "fail":
-        return sheet, ()
-    return skipped, (f"No blank row in {sheet.source} is an example whose results were lost.",)
+def _blank_rows_fail(sheet: Sheet, options: Options) -> bool:
+    """Say whether blank rows count as failed examples, in a table that has no ids to tell."""
+    if options.skip_blank_rows:
+        return False
+    if options.missing == "refuse" and sheet.blank_lines[0] < sheet.lines[-1]:
+        raise ValueError(
+            f"{sheet.source}, {sheet.unit} {sheet.blank_lines[0]} is blank, and no id shows "
+            "whether it is an example whose results were lost; count such rows as failures with "
+            "--missing fail, or pass --skip-blank-rows if they are only spacing"
+        )
+    return options.missing == "fail"
 
 
 def _long_columns(sheet: Sheet, options: Options) -> list[Column]:
@@ -106,13 +114,12 @@ def _results_and_others(
     if len(chosen) == 1:
         refuse_hidden_candidates(sheet, chosen[0], others)
         refuse_hidden_repeats(sheet, ids[0] if ids else None, others, id_given=bool(options.id))
-    return chosen[:1], [column for column in others if column.named or not is_empty(column)]
+    return chosen[:1], [column for column in others if column.named or not column.is_empty]
 
 
-def table_of(sheet: Sheet, options: Options) -> Table:
-    """Decide what each column and row is, refusing whatever could be misread."""
+def table_of(sheet: Sheet, options: Options) -> tuple[Table, Texts | None]:
+    """Return the table and its ids, refusing any column or row that could be misread."""
     sheet = sheet.merged(options.id).merged(options.candidate_column)
-    sheet, assumptions = _without_blank_rows(sheet, options)
     if not len(sheet.lines):
         raise ValueError(f"{sheet.source} has no examples")
     sheet = without_summary_rows(sheet)
@@ -128,26 +135,39 @@ def table_of(sheet: Sheet, options: Options) -> Table:
     if not results:
         names = listed(column.name for column in sheet.columns)
         raise ValueError(f"{sheet.source} has no column of results among {names}")
-    verdicts = [column.name for column in results if holds_verdicts(column)]
+    verdicts = [column.name for column in results if column.holds_verdicts]
     if 0 < len(verdicts) < len(results):
         raise ValueError(
             f"{sheet.source} has words in {listed(verdicts)} and numbers in other columns; "
             "write all results one way, or leave some columns out with --ignore"
         )
     cells, empty = _cells(sheet, results, options.missing)
-    refuse_inner_means(sheet, ids or [], cells)
+    refuse_unlabelled_mean(sheet, results)
+    if ids is not None:
+        refuse_inner_means(sheet, ids, cells)
 
-    notes = list(sheet.notes)
+    notes, assumptions = list(sheet.notes), []
+    if sheet.blank_lines and ids is None and _blank_rows_fail(sheet, options):
+        places = np.searchsorted(sheet.lines, sheet.blank_lines)
+        cells = np.insert(cells.astype(np.float64), places, np.nan, axis=0)
+        empty += len(places) * len(results)
+    elif sheet.blank_lines:
+        notes.append(f"Skipped {counted(len(sheet.blank_lines), 'blank row')} in {sheet.source}.")
+        if ids is None:
+            assumptions.append(
+                f"No blank row in {sheet.source} is an example whose results were lost."
+            )
     if identifiers:
         notes.append(f"Column {quoted(identifiers[0].name)} of {sheet.source} names the examples.")
     if unused := [column.name for column in (*identifiers[1:], *left_out, *others)]:
         notes.append(f"Columns left out of {sheet.source}: {listed(unused)}.")
     candidates = tuple(column.name for column in results)
-    row_ids = None if ids is None else tuple(ids)
+    ignored = [] if len(chosen) == 2 else ignored_candidates(sheet, results, left_out)
     if len(chosen) == 2 and ids is not None:
         owners = _keys(sheet, chosen[1], "candidate")
         candidates, joined = pivot(owners, ids, cells[:, 0], sheet.source, options.missing)
-        cells, row_ids, empty = joined.cells, joined.ids, empty + joined.absent
+        cells, ids, empty = joined.cells, joined.ids, empty + joined.absent
     values: Values | None = "correct" if verdicts else None
     measures = tuple(c.name for c in results if is_measure(c.name) and not verdicts)
-    return Table(candidates, cells, row_ids, values, empty, tuple(notes), assumptions, measures)
+    said = tuple(notes), tuple(assumptions)
+    return Table(candidates, cells, None, values, empty, *said, measures, tuple(ignored)), ids

@@ -8,19 +8,30 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from iclbound.readers._files import Reading
-from iclbound.readers._json import Record, json_values
-from iclbound.readers._logs import Result, choose_metric, expecting, log_reading, partial_run
+from iclbound.readers._json import Json, Record, json_document
+from iclbound.readers._logs import (
+    MISSHAPEN,
+    choose_metric,
+    expecting,
+    log_reading,
+    misshapen,
+    partial_run,
+)
 from iclbound.readers._options import Options
 from iclbound.readers._source import Source
+from iclbound.readers._spelling import cell_value
 from iclbound.readers._wording import listed, quoted
 from iclbound.table import Values
 
 _TOOL = "lm-evaluation-harness"
 _FILE_NAME = re.compile(r"samples_(?P<task>.+)_(?P<date>\d{4}-\d\d-\d\dT[\d.-]+)\.jsonl")
+# The harness writes NumPy's booleans and 32-bit floats as strings.
+_NUMPY_SCALAR = re.compile(r"True|False|nan|\d\.\d+|\d(\.\d+)?e-\d+")
 _FIELDS = {
     *("doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"),
     *("doc_hash", "prompt_hash", "target_hash"),
 }
+_WANTED = {"*": True} | dict.fromkeys(_FIELDS - {"doc_id", "filter", "metrics", "doc_hash"}, False)
 _ZERO_OR_ONE = {
     *("acc", "acc_norm", "acc_mutual_info", "exact_match", "math_verify"),
     *("prompt_level_strict_acc", "prompt_level_loose_acc"),
@@ -65,7 +76,8 @@ def _summary(source: Source) -> _Summary:
     if name is None or path is None:
         return _Summary()
     task = name["task"]
-    _, document = next(json_values(Source.read(path)))
+    wanted = dict.fromkeys(["model_name", "higher_is_better", "n-samples", "n-shot"], True)
+    document = json_document(Source.at(path).text, str(path), wanted)
     with expecting(str(path), f"a results file from {_TOOL}"):
         sizes = document.get("n-samples", {}).get(task, {})
         return _Summary(
@@ -85,7 +97,7 @@ def _gathered(
     series: dict[str, list[tuple[str, Any]]] = {}
     hashes: dict[str, str] = {}
     for line, record in records:
-        with expecting(f"{source.name}, line {line}", f"a sample from {_TOOL}"):
+        try:
             doc, doc_hash = str(record["doc_id"]), str(record.get("doc_hash", ""))
             if hashes.setdefault(doc, doc_hash) != doc_hash:
                 raise ValueError(
@@ -95,12 +107,19 @@ def _gathered(
             # Older versions do not list the metrics.
             for metric in record.get("metrics") or [key for key in record if key not in _FIELDS]:
                 choice = f"{metric},{record.get('filter', 'none')}"
-                series.setdefault(choice, []).append((doc, record.get(metric)))
+                value = record.get(metric)
+                if isinstance(value, str) and _NUMPY_SCALAR.fullmatch(value):
+                    value = cell_value(value)
+                series.setdefault(choice, []).append((doc, value))
                 if "filter" not in record and len(series[choice]) > len(hashes):
                     raise ValueError(
                         f"{source.name}, line {line} repeats doc_id {quoted(doc)} without naming "
                         f"its filter; run a version of {_TOOL} that records the filter"
                     )
+        except MISSHAPEN as error:
+            raise misshapen(
+                error, f"{source.name}, line {line}", f"a sample from {_TOOL}"
+            ) from error
     return series, hashes
 
 
@@ -127,13 +146,14 @@ def _assumptions(source: Source, summary: _Summary, docs: list[str]) -> list[str
     return assumptions
 
 
-def read_lm_eval(source: Source, records: Iterable[Record], options: Options) -> Reading:
+def read_lm_eval(file: Json, options: Options) -> Reading:
     """Read one metric under one filter; its direction comes from the results file beside it."""
-    series, hashes = _gathered(records, source)
+    source = file.source
+    series, hashes = _gathered(file.records(_WANTED), source)
     unusable = [
         choice
         for choice, pairs in series.items()
-        if not all(isinstance(value, int | float | None) for _, value in pairs)
+        if not {type(value) for _, value in pairs} <= {bool, int, float, type(None)}
     ]
     choices = [choice for choice in series if choice not in unusable]
     names = {*unusable, *(choice.split(",")[0] for choice in unusable)}
@@ -147,11 +167,9 @@ def read_lm_eval(source: Source, records: Iterable[Record], options: Options) ->
     name = summary.model or source.path.stem
     with expecting(source.name, f"a log from {_TOOL}"):
         pairs = series[choice]
-        results = [
-            Result(name, doc, math.nan if cell is None else float(cell)) for doc, cell in pairs
-        ]
+        results = [(name, doc, math.nan if cell is None else float(cell)) for doc, cell in pairs]
     scored = {doc for doc, _ in pairs}
-    results += [Result(name, doc, math.nan) for doc in hashes if doc not in scored]
+    results += [(name, doc, math.nan) for doc in hashes if doc not in scored]
     values = summary.values(choice.split(",")[0])
     return log_reading(
         source,

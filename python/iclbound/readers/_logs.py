@@ -2,35 +2,39 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
 
 import numpy as np
 
 from iclbound.readers._files import Reading
 from iclbound.readers._join import pivot
 from iclbound.readers._options import Options
+from iclbound.readers._sheet import Texts
 from iclbound.readers._source import Source
-from iclbound.readers._wording import listed, quoted
+from iclbound.readers._wording import quoted
 from iclbound.table import Table, Values
 
+Result = tuple[str, str, float]
+"""A candidate, an example and one run's result, which is NaN if it errored or was not scored."""
 
-class Result(NamedTuple):
-    """One run of one example. NaN marks a run that errored or was not scored."""
 
-    candidate: str
-    example: str
-    value: float
+MISSHAPEN = (KeyError, TypeError, AttributeError, OverflowError, IndexError)
+"""What a field that is absent or of the wrong type raises."""
+
+
+def misshapen(error: Exception, place: str, kind: str) -> ValueError:
+    """Report such a field as bad input."""
+    if isinstance(error, KeyError):
+        return ValueError(f"{place} lacks the field {error} of {kind}")
+    return ValueError(f"{place} is not laid out as {kind} is: {error}")
 
 
 @contextmanager
 def expecting(place: str, kind: str) -> Iterator[None]:
-    """Report a field that is absent or of the wrong type as bad input."""
+    """Raise `misshapen`'s error for such a field."""
     try:
         yield
-    except KeyError as error:
-        raise ValueError(f"{place} lacks the field {error} of {kind}") from error
-    except (TypeError, AttributeError, OverflowError, RecursionError) as error:
-        raise ValueError(f"{place} is not laid out as {kind} is: {error}") from error
+    except MISSHAPEN as error:
+        raise misshapen(error, place, kind) from error
 
 
 def _unscored(source: str) -> ValueError:
@@ -60,7 +64,7 @@ def log_reading(
     tool: str,
     metric: str,
     values: Values | None,
-    fingerprints: Mapping[str, str],
+    fingerprints: Mapping[str, object],
     notes: Sequence[str] = (),
     assumptions: Sequence[str] = (),
 ) -> Reading:
@@ -69,9 +73,10 @@ def log_reading(
         raise ValueError(
             f"{source.name} is a log from {tool}, so --id, --keep and --value-column do not apply"
         )
-    everyone = tuple(dict.fromkeys(result.candidate for result in results))
-    results = [result for result in results if result.candidate not in options.ignore]
-    numbers = np.array([result.value for result in results], dtype=np.float64)
+    everyone = tuple(dict.fromkeys(result[0] for result in results))
+    ignored = tuple(name for name in everyone if name in options.ignore)
+    results = [result for result in results if result[0] not in ignored]
+    numbers = np.array([result[2] for result in results], dtype=np.float64)
     unscored = np.isnan(numbers)
     if unscored.all():
         raise _unscored(source.name)
@@ -82,18 +87,18 @@ def log_reading(
             "which is outside [0, 1]"
         )
     notes = [f"Read {quoted(metric)} from the {tool} log {source.name}.", *notes]
-    if ignored := [name for name in everyone if name in options.ignore]:
-        notes.append(f"Candidates left out of {source.name}: {listed(ignored)}.")
     # The kind of result may not be chosen from the results, so here the caller must declare it.
     if values in ("correct", "errors") and (numbers[~unscored] % 1).any():
         values = None
     candidates, examples, _ = zip(*results, strict=True)
-    names, joined = pivot(candidates, examples, numbers, source.name, options.missing)
+    names, joined = pivot(
+        Texts.of(candidates), Texts.of(examples), numbers, source.name, options.missing
+    )
     failures = int(unscored.sum()) + joined.absent
     table = Table(
-        names, joined.cells, joined.ids, values, failures, tuple(notes), tuple(assumptions)
+        names, joined.cells, None, values, failures, tuple(notes), tuple(assumptions), (), ignored
     )
-    return Reading(source.path, table, everyone, fingerprints, metric)
+    return Reading(source.path, table, joined.ids, everyone, fingerprints, metric)
 
 
 def partial_run(source: Source, used: int, available: int) -> str:

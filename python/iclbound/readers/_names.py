@@ -1,6 +1,7 @@
 """What a column's name, or a row's label, says about its contents."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from iclbound._measures import is_measure
@@ -35,15 +36,16 @@ _ROW_SUMMARIES = _SUMMARIES | {"all", "accuracy", "acc", "rate", "summary"}
 _QUALIFIERS = _RESULTS | {"grand", "row", "pass", "of"}
 
 
-def _words(name: str) -> list[str]:
-    return [word.lower() for word in _WORD.findall(name)]
+@lru_cache(1 << 16)
+def _words(name: str) -> tuple[str, ...]:
+    return tuple(map(str.lower, _WORD.findall(name)))
 
 
 def is_id_name(name: str) -> bool:
     """Say whether a column of this name identifies the example, as "doc_id" and "index" do."""
     words = _words(name)
     if len(words) == 2:
-        return words[0] in _EXAMPLES | {"row", "test", "query"} and words[1] in _ID_SUFFIXES
+        return words[1] in _ID_SUFFIXES and words[0] in _EXAMPLES | {"row", "test", "query"}
     return len(words) == 1 and words[0] in _IDS | _EXAMPLES - {"task"}
 
 
@@ -74,9 +76,7 @@ def grouping(name: str) -> Literal["candidate", "rerun", "example"] | None:
 
 def side_measures(names: list[str]) -> set[str]:
     """Return the names that stand beside a candidate's result, as "a_answer" beside "a_correct"."""
-    parts = {
-        name: (tuple(words[:-1]), words[-1]) for name in names if len(words := _words(name)) > 1
-    }
+    parts = {name: (words[:-1], words[-1]) for name in names if len(words := _words(name)) > 1}
     results: dict[tuple[str, ...], str] = {}
     for name, (owner, last) in parts.items():
         if is_measure(last):

@@ -21,6 +21,9 @@ class Options:
     value_column: str | None = None
     header: bool | None = None
     sheet: str | None = None
+    skip_blank_rows: bool = False
+    all_text: bool = False
+    """Whether every cell stays as it is printed, as `read_records` wants."""
 
     def __post_init__(self) -> None:
         if self.missing not in ("refuse", "fail"):
@@ -31,11 +34,11 @@ class Options:
             if not isinstance(name, str | None):
                 raise TypeError(f"a column, metric or sheet is named by a string, not by {name!r}")
 
-    def is_key(self, name: str) -> bool:
-        """Say whether a column names things, so that "007" and "7" must stay apart."""
+    def is_text(self, name: str) -> bool:
+        """Say whether a column stays text: where it names things, "007" and "7" differ."""
         keys = [key for key in (self.id, self.candidate_column) if key is not None]
         named = any(name == key or name in map(str.strip, key.split(",")) for key in keys)
-        return named or not name or is_id_name(name)
+        return self.all_text or named or not name or is_id_name(name)
 
 
 def as_names(names: Names) -> tuple[str, ...]:

@@ -11,44 +11,20 @@ from iclbound.readers._names import (
     side_measures,
 )
 from iclbound.readers._options import Options
-from iclbound.readers._sheet import Column, Sheet
-from iclbound.readers._spelling import VERDICTS, cell_value
+from iclbound.readers._sheet import Column, Sheet, Texts
+from iclbound.readers._spelling import cell_value
 from iclbound.readers._wording import listed, quoted
-
-_SAMPLE_ROWS = 1000
-
-
-def holds_verdicts(column: Column) -> bool:
-    """Say whether a column holds words such as "pass" and "fail"."""
-    sample = column.cells[:_SAMPLE_ROWS] if isinstance(column.cells, list) else []
-    return 2 * sum(text.lower() in VERDICTS for text in sample) > sum(map(bool, sample))
-
-
-def holds_text(column: Column) -> bool:
-    """Tell a column of text from one of numbers with some bad cells."""
-    if not isinstance(column.cells, list) or holds_verdicts(column):
-        return False
-    sample = [text for text in column.cells[:_SAMPLE_ROWS] if text] or list(
-        filter(None, column.cells)
-    )
-    return 2 * sum(cell_value(text) is None for text in sample) > len(sample)
-
-
-def is_empty(column: Column) -> bool:
-    """Say whether every cell is empty."""
-    cells = column.cells
-    return not any(cells) if isinstance(cells, list) else bool(np.isnan(cells).all())
 
 
 def _counts_rows(column: Column) -> bool:
-    if isinstance(column.cells, list) or len(column.cells) < 3:
+    if isinstance(column.cells, Texts) or len(column.cells) < 3:
         return False
     cells = column.cells
-    return cells[0] in (0, 1) and cells[2] == cells[0] + 2 and bool((np.diff(cells) == 1).all())
+    return cells[:3].tolist() in ([0, 1, 2], [1, 2, 3]) and bool((np.diff(cells) == 1).all())
 
 
 def _could_be_results(column: Column) -> bool:
-    values = (cell_value(column.text(row)) for row in range(len(column.cells)))
+    values = map(cell_value, column.texts.labels)
     return all(value is not None and not (value < 0 or value > 1) for value in values)
 
 
@@ -62,7 +38,7 @@ def _is_index(column: Column, columns: list[Column]) -> bool:
     """Say whether a column is a frame's index, or the unnamed one that pandas and R write."""
     if column.in_index and not any(other.in_index for other in columns[1:]):
         return grouping(column.name) in (None, "example") and not other_contents(column.name)
-    if column.named or is_empty(column):
+    if column.named or column.is_empty:
         return False
     if column.name.startswith("__index_level_"):
         return True
@@ -83,7 +59,7 @@ def id_columns(sheet: Sheet, columns: list[Column], options: Options) -> list[Co
         chosen = sheet.column(options.id, "--id")
         return [chosen, *(column for column in found if column is not chosen)]
     if len(found) < 2:
-        leading = [column for column in columns[:1] if holds_text(column)]
+        leading = [column for column in columns[:1] if column.holds_text]
         return found or [column for column in leading if _is_unique(column)]
     # A row number must not hide that another column repeats examples.
     found.sort(key=lambda column: (column.distinct, not names_examples(column)))
@@ -102,7 +78,7 @@ def names_examples(column: Column) -> bool:
 
 
 def _is_unique(column: Column) -> bool:
-    return column.distinct == len(column.cells) and all(column.texts)
+    return column.distinct == len(column.cells) and all(column.texts.labels)
 
 
 def result_columns(
@@ -111,18 +87,18 @@ def result_columns(
     """Split columns into results and those that are safely left out; refuse the doubtful."""
     results, left_out = [], []
     doubtful: dict[str, list[str]] = {}
-    beside = side_measures([column.name for column in columns if not holds_text(column)])
+    beside = side_measures([column.name for column in columns if not column.holds_text])
     for column in columns:
         contents = other_contents(column.name)
         if column.name in beside or column.in_index:
             contents = contents or ("the index" if column.in_index else "a second measure")
         if column.name in options.keep:
             results.append(column)
-        elif not column.named and is_empty(column):
+        elif not column.named and column.is_empty:
             continue
-        elif is_remark_name(column.name) and (holds_text(column) or is_empty(column)):
+        elif is_remark_name(column.name) and (column.holds_text or column.is_empty):
             left_out.append(column)
-        elif holds_text(column):
+        elif column.holds_text:
             # Text that repeats may mark reruns of an example, or be some candidate's outcomes.
             examples = len(column.cells) if ids is None else ids.distinct
             if column.distinct >= examples and any(map(str.isalpha, column.text(0))):

@@ -3,25 +3,46 @@
 import numpy as np
 
 from iclbound._measures import is_measure
-from iclbound.readers._names import grouping, is_remark_name, other_contents
-from iclbound.readers._roles import advice, holds_text, holds_verdicts, is_empty, names_examples
-from iclbound.readers._sheet import Column, Sheet
+from iclbound.readers._names import (
+    grouping,
+    is_not_a_candidate,
+    is_remark_name,
+    other_contents,
+    side_measures,
+)
+from iclbound.readers._roles import advice, names_examples
+from iclbound.readers._sheet import Column, Sheet, row_groups
 from iclbound.readers._wording import listed, quoted
 
 
-def _looks_like_results(column: Column) -> bool:
-    if other_contents(column.name) or grouping(column.name) or is_remark_name(column.name):
-        return False
-    if holds_text(column):
+def _holds_results(column: Column) -> bool:
+    if other_contents(column.name) or is_remark_name(column.name) or column.holds_text:
         return False
     numbers = column.numbers
     within = np.count_nonzero((numbers >= 0) & (numbers <= 1))
-    return holds_verdicts(column) or bool(2 * within > np.count_nonzero(~np.isnan(numbers)))
+    return column.holds_verdicts or bool(2 * within > np.count_nonzero(~np.isnan(numbers)))
+
+
+def _looks_like_results(column: Column) -> bool:
+    return not grouping(column.name) and _holds_results(column)
+
+
+def ignored_candidates(sheet: Sheet, results: list[Column], left_out: list[Column]) -> list[str]:
+    """Name the columns that the caller left out although they look like candidates' results."""
+    if not left_out or (len(results) == 1 and is_measure(results[0].name)):
+        return []
+    beside = side_measures([column.name for column in sheet.columns if not column.holds_text])
+    return [
+        column.name
+        for column in left_out
+        if column.named and not column.in_index and column.name not in beside
+        if not is_not_a_candidate(column.name) and _holds_results(column)
+    ]
 
 
 def sole_measure(sheet: Sheet, columns: list[Column]) -> list[Column]:
     """Return the column that a name such as "correct" marks as one candidate's results, if any."""
-    measures = [c for c in columns if is_measure(c.name) and not (holds_text(c) or is_empty(c))]
+    measures = [c for c in columns if is_measure(c.name) and not (c.holds_text or c.is_empty)]
     if not measures:
         return []
     measures.sort(key=_looks_like_results, reverse=True)
@@ -59,17 +80,17 @@ def refuse_hidden_groups(sheet: Sheet, keys: list[Column], others: list[Column])
     for column in others if keys else ():
         kind = grouping(column.name)
         sorts = kind == "candidate" or (
-            kind != "rerun" and holds_text(column) and not _describes_example(column)
+            kind != "rerun" and column.holds_text and not _describes_example(column)
         )
         if sorts and 1 < column.distinct <= len(column.cells) // 2:
-            seen: dict[tuple[str, ...], str] = {}
-            rows = zip(*(key.texts for key in keys), strict=True)
-            for row, (key, text) in enumerate(zip(rows, column.texts, strict=True)):
-                if seen.setdefault(key, text) != text:
-                    raise ValueError(
-                        f"{sheet.place(row)} repeats {listed(key)} with another "
-                        f"{quoted(column.name)}; {_ways_to_group(keys, column)}"
-                    )
+            groups, codes = row_groups([key.texts for key in keys]), column.texts.codes
+            differs = codes != codes[np.unique(groups, return_index=True)[1]][groups]
+            if differs.any():
+                row = int(differs.argmax())
+                raise ValueError(
+                    f"{sheet.place(row)} repeats {listed(key.text(row) for key in keys)} with "
+                    f"another {quoted(column.name)}; {_ways_to_group(keys, column)}"
+                )
 
 
 def _ways_to_group(keys: list[Column], column: Column) -> str:
@@ -92,7 +113,7 @@ def _may_hide_repeats(column: Column, ids: Column | None, trusted: bool) -> bool
         return 1 < column.distinct <= (examples // 2 if trusted else examples - 1)
     if trusted or _describes_example(column) or is_remark_name(column.name):
         return False
-    could_name = holds_text(column) or bool((column.numbers > 1).any())
+    could_name = column.holds_text or bool((column.numbers > 1).any())
     return could_name and 1 < column.distinct < examples
 
 
@@ -104,7 +125,7 @@ def refuse_hidden_repeats(
     doubtful: dict[str, list[str]] = {}
     for column in others:
         if _may_hide_repeats(column, ids, trusted):
-            contents = "text that repeats" if holds_text(column) else "numbers that repeat"
+            contents = "text that repeats" if column.holds_text else "numbers that repeat"
             doubtful.setdefault(contents, []).append(column.name)
     if doubtful:
         raise ValueError(advice(sheet.source, doubtful))

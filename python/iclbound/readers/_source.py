@@ -1,4 +1,4 @@
-"""A file's bytes, its format and its text."""
+"""A file's bytes, its format and its text, and the sizes past which it is refused."""
 
 import io
 import os
@@ -8,89 +8,131 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, TextIO
+from typing import BinaryIO, Literal
 
-from iclbound.readers._limits import MAX_BYTES, check_bytes
+from iclbound._core import readers as core
 
 FilePath = str | os.PathLike[str]
 Format = Literal["csv", "json", "xlsx", "parquet", "eval"]
 
-# One code page for each script: a header's few accents cannot tell the Latin ones apart.
-_ENCODINGS = [
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp932", "cp949", "gb18030"),
-]
+MAX_BYTES = 4 << 30
+MAX_CELLS = 500_000_000
+MAX_COLUMNS = 1_000_000
+
 _UNSUPPORTED = {
     b"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook: save it as .xlsx or CSV",
     b"\x1f\x8b": "compressed with gzip: unpack it first",
     b"\x93NUMPY": "a NumPy array: load it and pass it to iclbound.certify",
 }
+_OPENING_BYTES = 200
+
+
+def check_bytes(size: int, source: str) -> None:
+    """Refuse a file that is, or unpacks to, more than `MAX_BYTES`."""
+    if size > MAX_BYTES:
+        raise ValueError(f"{source} holds more than {MAX_BYTES >> 30} GiB, the limit for one file")
+
+
+def check_cells(rows: int, columns: int, source: str) -> None:
+    """Refuse a table of more than `MAX_CELLS` cells."""
+    if rows * columns > MAX_CELLS:
+        raise ValueError(
+            f"{source} makes a table of {rows:,} rows by {columns:,} columns; "
+            f"the limit is {MAX_CELLS:,} cells"
+        )
 
 
 @dataclass(frozen=True)
 class Source:
-    """A file, read once so that a pipe works too."""
+    """A file, or what a pipe held."""
 
     path: Path
-    data: bytes
+    piped: bytes | None = None
 
     @classmethod
-    def read(cls, path: FilePath) -> "Source":
-        """Read a file or a pipe."""
-        path = Path(path)
+    def at(cls, path: FilePath) -> "Source":
+        """Check a file, or read a pipe."""
+        path, piped = Path(path), None
         try:
             status = path.stat()
             if not (stat.S_ISREG(status.st_mode) or stat.S_ISFIFO(status.st_mode)):
                 raise ValueError(f"{path} is not a file")
-            check_bytes(status.st_size, str(path))
-            with path.open("rb") as file:
-                data = file.read(-1 if stat.S_ISREG(status.st_mode) else MAX_BYTES + 1)
+            with path.open("rb", buffering=0) as file:
+                if stat.S_ISFIFO(status.st_mode):
+                    piped = _drained(file, str(path))
         except OSError as error:
             raise ValueError(f"cannot read {path}: {error.strerror}") from error
-        check_bytes(len(data), str(path))
-        return cls(path, data)
+        check_bytes(status.st_size, str(path))
+        return cls(path, piped)
 
     @property
     def name(self) -> str:
         """The path, as the caller gave it."""
         return str(self.path)
 
+    def open(self) -> BinaryIO:
+        """Open the bytes."""
+        return self.path.open("rb") if self.piped is None else io.BytesIO(self.piped)
+
     @cached_property
     def format(self) -> Format:
         """The format, by the contents where they show it."""
         suffix = self.path.suffix.lower()
-        for signature, advice in _UNSUPPORTED.items():
-            if self.data.startswith(signature):
+        with self.open() as file:
+            signature = file.read(8)
+        for start, advice in _UNSUPPORTED.items():
+            if signature.startswith(start):
                 raise ValueError(f"{self.name} is {advice}")
-        if self.data.startswith(b"PK\x03\x04"):
+        if signature.startswith(b"PK\x03\x04"):
             return "eval" if suffix == ".eval" else "xlsx"
-        if self.data.startswith(b"PAR1\x15"):
+        if signature.startswith(b"PAR1\x15"):
             return "parquet"
         if suffix in (".json", ".jsonl", ".ndjson"):
             return "json"
-        with self.text() as text:
-            opening = "".join(text.read(200).split())
-        return "json" if opening.startswith(('{"', '[{"')) else "csv"
+        opening = b"".join(self.text[:_OPENING_BYTES].split())
+        return "json" if opening.startswith((b'{"', b'[{"')) else "csv"
 
     @cached_property
-    def _encoding(self) -> str:
-        # Importing the detector takes longer than certifying a small table.
-        if self.data.isascii() and b"\0" not in self.data:
-            return "ascii"
-        import chardet
+    def _decoded(self) -> tuple[bytes, str]:
+        with self.open() as file:
+            decoded = core.decoded(file.read())
+        if decoded is None or b"\0" in decoded[0][:_OPENING_BYTES]:
+            raise ValueError(
+                f"{self.name} is not text in one known encoding, a workbook, Parquet or an "
+                "Inspect log; if it is text, save it as UTF-8"
+            )
+        return decoded
 
-        guess = chardet.detect(self.data, include_encodings=_ENCODINGS, max_bytes=len(self.data))
-        if guess["encoding"] is None:
-            raise ValueError(f"{self.name} is not text, a workbook, Parquet or an Inspect log")
-        return guess["encoding"]
+    @property
+    def text(self) -> bytes:
+        """The text, in UTF-8."""
+        return self._decoded[0]
 
-    @contextmanager
-    def text(self) -> Iterator[TextIO]:
-        """Open the text, whose lines end only at CR and LF."""
-        try:
-            yield io.TextIOWrapper(io.BytesIO(self.data), self._encoding)
-        except UnicodeError as error:
-            raise ValueError(f"{self.name} is not valid text: save it as UTF-8") from error
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What was guessed about the text."""
+        encoding = self._decoded[1]
+        note = f"Read {self.name} as {encoding}; if letters look wrong, save it as UTF-8."
+        return () if encoding.startswith("UTF") else (note,)
+
+
+def _drained(pipe: io.RawIOBase, source: str) -> bytes:
+    data = io.BytesIO()
+    while block := pipe.read(1 << 20):
+        data.write(block)
+        check_bytes(data.tell(), source)
+    return data.getvalue()
+
+
+@contextmanager
+def parsing(source: str, unit: str = "line") -> Iterator[None]:
+    """Name the file in the core's refusals, which start with a line number."""
+    try:
+        yield
+    except OverflowError:
+        raise ValueError(f"{source} is too large: the limit is {MAX_CELLS:,} cells") from None
+    except ValueError as error:
+        raise ValueError(f"{source}, {unit} {error}") from None
 
 
 @contextmanager
@@ -98,17 +140,8 @@ def reading(source: Source, kind: str) -> Iterator[None]:
     """Report whatever another library raises for a damaged file as bad input."""
     try:
         yield
-    except MemoryError:
+    except (MemoryError, ImportError):
         raise
     except Exception as error:
         reason = (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
         raise ValueError(f"{source.name} cannot be read as {kind}: {reason}") from error
-
-
-def check_archive(source: Source, kind: str) -> None:
-    """Refuse a ZIP archive that is damaged or would unpack to more than the limit."""
-    import zipfile
-
-    with reading(source, kind), zipfile.ZipFile(io.BytesIO(source.data)) as archive:
-        size = sum(member.file_size for member in archive.infolist())
-    check_bytes(size, source.name)

@@ -66,17 +66,3 @@ def cell_text(value: object) -> str:
     if isinstance(value, list | dict):
         return json.dumps(value, ensure_ascii=False, default=str)
     return str(value)
-
-
-class CellValues(dict[str, float]):
-    """A cache of `cell_value` whose hits run no Python code; other text raises `ValueError`."""
-
-    _CAPACITY = 100_000
-
-    def __missing__(self, text: str) -> float:
-        value = cell_value(text)
-        if value is None:
-            raise ValueError(text)
-        if len(self) < self._CAPACITY:
-            self[text] = value
-        return value

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from iclbound.readers._names import is_summary_label
-from iclbound.readers._sheet import Column, Numbers, Sheet
+from iclbound.readers._sheet import Column, Numbers, Sheet, Texts
 from iclbound.readers._spelling import cell_value
 from iclbound.readers._wording import quoted
 
@@ -30,7 +30,7 @@ def _rounds_to(exact: float, shown: float) -> bool:
 
 def _above(column: Column, row: int) -> Numbers:
     numbers = column.numbers[:row]
-    return numbers[np.isfinite(numbers)]
+    return numbers if np.isfinite(numbers.sum()) else numbers[np.isfinite(numbers)]
 
 
 def _summarises(column: Column, row: int, end: int) -> bool:
@@ -43,7 +43,7 @@ def _summarises(column: Column, row: int, end: int) -> bool:
 
 
 def _label(sheet: Sheet, row: int) -> str | None:
-    texts = (column.cells[row] for column in sheet.columns if isinstance(column.cells, list))
+    texts = (column.cells[row] for column in sheet.columns if isinstance(column.cells, Texts))
     words = [text for text in texts if cell_value(text) is None]
     return words[0] if words and is_summary_label(words[0]) else None
 
@@ -55,10 +55,10 @@ def _doubt(sheet: Sheet, row: int, label: str) -> ValueError:
     )
 
 
-def refuse_inner_means(sheet: Sheet, ids: list[str], cells: Numbers) -> None:
+def refuse_inner_means(sheet: Sheet, ids: Texts, cells: Numbers) -> None:
     """Refuse a row of fractions labelled "mean" or the like, wherever it stands."""
-    if not _MEAN_LABELS.isdisjoint(ids):
-        for row, label in enumerate(ids):
+    if cells.dtype.kind == "f" and not _MEAN_LABELS.isdisjoint(ids.labels):
+        for row, label in enumerate(ids.each()):
             if label in _MEAN_LABELS and (cells[row] % 1 > 0).any():
                 raise _doubt(sheet, row, label)
 
@@ -71,21 +71,24 @@ def without_summary_rows(sheet: Sheet) -> Sheet:
         end -= 1
     labels = [_label(sheet, row) or "" for row in range(end, length)]
     # A label that the rows above share, such as a metric's name, marks no summary.
-    texts = [column.cells for column in sheet.columns if isinstance(column.cells, list)]
-    if not labels or _label(sheet, end - 1) or any(labels[-1] in cells[:end] for cells in texts):
+    texts = [column.cells for column in sheet.columns if isinstance(column.cells, Texts)]
+    above = (cells.head(end).labels for cells in texts)
+    if not labels or _label(sheet, end - 1) or any(labels[-1] in known for known in above):
         return sheet
     numeric = [c for c in sheet.columns if (cell_value(c.text(0)) is not None and c.named)]
     for row, label in enumerate(labels, start=end):
         if not all(_summarises(column, row, end) for column in numeric):
             raise _doubt(sheet, row, label)
     note = f"Left out the closing summary of {sheet.source}: {', '.join(map(quoted, labels))}."
-    return sheet.without(range(end, length), note)
+    return sheet.head(end, note)
 
 
 def refuse_unlabelled_mean(sheet: Sheet, results: list[Column]) -> None:
     """Refuse a last row that holds the means of the rows above, beyond coincidence."""
     row = len(sheet.lines) - 1
     digits = 0
+    if all(column.numbers[row] in (0, 1) for column in results):
+        return
     for column in results if row > 1 else ():
         value, above = float(column.numbers[row]), _above(column, row)
         if not len(above) or not math.isfinite(value) or not _rounds_to(float(above.mean()), value):

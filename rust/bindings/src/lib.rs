@@ -6,11 +6,11 @@ mod formula;
 mod blr;
 mod bounds;
 mod certificates;
-mod delimited;
 mod interrupt;
 mod kernels;
 mod papers;
 mod policy;
+mod readers;
 mod settings;
 
 use pyo3::exceptions::PyValueError;
@@ -38,11 +38,11 @@ fn add_submodule(
 fn _core(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     settings::register(module)?;
-    delimited::register(module)?;
     add_submodule(module, "blr", blr::register)?;
     add_submodule(module, "bounds", bounds::register)?;
     add_submodule(module, "certificates", certificates::register)?;
     add_submodule(module, "kernels", kernels::register)?;
     add_submodule(module, "papers", papers::register)?;
+    add_submodule(module, "readers", readers::register)?;
     add_submodule(module, "policy", policy::register)
 }
