@@ -9,8 +9,8 @@ use pyo3::types::PyFloat;
 
 use crate::formula::empty;
 
-/// Upper bounds on the sums over the last axis of non-negative terms, which are a C-contiguous array
-/// or one float. One sum comes as a float.
+/// Upper bounds on the sums over the last axis of non-negative terms, which are a C-contiguous
+/// array or one float. One sum comes as a float.
 #[pyfunction]
 #[pyo3(signature = (terms, /))]
 fn sum_up<'py>(terms: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {

@@ -23,7 +23,9 @@ type Evaluate<const N: usize> =
 /// The functions take their arguments by position; the typed Python `def`s supply keywords and
 /// defaults.
 macro_rules! formulas {
-    ($module:expr; $($name:ident: $($formula:ident)::+ $(<$option:literal>)?($($argument:ident),+);)+) => {$({
+    ($module:expr; $(
+        $name:ident: $($formula:ident)::+ $(<$option:literal>)?($($argument:ident),+);
+    )+) => {$({
         #[pyfunction(pass_module)]
         #[pyo3(signature = ($($argument),+, /))]
         #[allow(clippy::too_many_arguments)]
@@ -31,7 +33,8 @@ macro_rules! formulas {
             module: &Bound<'py, PyModule>,
             $($argument: &Bound<'py, PyAny>),+
         ) -> PyResult<Bound<'py, PyAny>> {
-            $crate::formula::call::<_, $($formula)::+ $(<$option>)?>(module, stringify!($name), [$($argument),+])
+            type Chosen = $($formula)::+ $(<$option>)?;
+            $crate::formula::call::<_, Chosen>(module, stringify!($name), [$($argument),+])
         }
         $module.add_function(wrap_pyfunction!($name, $module)?)?;
     })+};

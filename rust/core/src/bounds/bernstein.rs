@@ -11,7 +11,10 @@ impl Formula<5> for Bernstein {
     const ARGUMENTS: [Argument; 5] =
         [RISK, Domain::NON_NEGATIVE.named("variance"), BUDGET, N, DELTA];
 
-    closed_form!([risk, variance, budget, n, delta] => bound(Plain(budget, n, delta), [risk, variance]));
+    closed_form!(
+        [risk, variance, budget, n, delta] =>
+        bound(Plain(budget, n, delta), [risk, variance])
+    );
 }
 
 /// With c within 7u, the first sum is within 6u and c / 3 within 8u; the last sum makes 9u. If the

@@ -12,7 +12,10 @@ impl Formula<5> for Catoni {
     const ARGUMENTS: [Argument; 5] = [RISK, KL, N, DELTA, Domain::POSITIVE.named("temperature")];
     const NANOSECONDS: usize = 2;
 
-    closed_form!([risk, kl, n, delta, temperature] => bound(Plain(kl, n, delta), [risk, temperature]));
+    closed_form!(
+        [risk, kl, n, delta, temperature] =>
+        bound(Plain(kl, n, delta), [risk, temperature])
+    );
 }
 
 /// The exponent is within 8u, and 1 - exp(-x) is concave so does not magnify that. Each exponential

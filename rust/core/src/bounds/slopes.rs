@@ -11,7 +11,7 @@ use crate::{Argument, Domain, Formula};
 
 const BOUND: Argument = Domain::UNIT.named("bound");
 
-/// A slope that is infinite, at a risk of 0 or 1 or at c = 0, is taken this far (relatively) inside.
+/// A slope that is infinite, at a risk of 0 or 1 or at c = 0, is taken this share inside.
 const CLAMP: f64 = 1e-12;
 
 /// Leaves room in single precision for the sums and products of a backward pass.

@@ -1,8 +1,8 @@
 //! x - ln(1 + x), accurate where its two terms cancel.
 //!
-//! With s = x / (2 + x) it equals x s - s^3 P(s^2), where P is `WIDE_ATANH_TAIL`; for 1 + x in
-//! [1/2, 2] the second term is at most 0.16 of the result, which is within 9u. Outside that range
-//! the logarithm is at most 3.6 times the result and is within 5.5u, which gives 24u.
+//! In [`deviance`], with s = x / (2 + x), it is x s - s^3 P(s^2), where P is `WIDE_ATANH_TAIL`; for
+//! 1 + x in [1/2, 2] the second term is at most 0.16 of the result, which is within 9u. Outside
+//! that range the logarithm is at most 3.6 times the result and is within 5.5u, which gives 24u.
 
 use std::f64::consts::LN_2;
 use std::hint::select_unpredictable as select;
@@ -39,10 +39,10 @@ pub fn deviance(a: f64, b: f64, gap: f64) -> f64 {
 
 /// `b / a - 1 - ln(b / a)` within 28u, for positive finite a and b; infinite if that overflows.
 ///
-/// With b / a = 2^k (1 + s) / (1 - s) and x = b / a - 1, it is (x - k ln 2 - 2s) - s^3 P(s^2), where
-/// P is `ATANH_TAIL`; the bracket is x s if k = 0. The worst case is b / a just under sqrt(1/2), where
-/// the result is 0.053. There x, ln 2, their difference and 2s are off by 0.25u, 0.21u, 0.25u and
-/// 0.6u, and the rest by 0.15u.
+/// With b / a = 2^k (1 + s) / (1 - s) and x = b / a - 1, it is (x - k ln 2 - 2s) - s^3 P(s^2),
+/// where P is `ATANH_TAIL`; the bracket is x s if k = 0. The worst case is b / a just under
+/// sqrt(1/2), where the result is 0.053. There x, ln 2, their difference and 2s are off by 0.25u,
+/// 0.21u, 0.25u and 0.6u, and the rest by 0.15u.
 #[inline(always)]
 pub fn ratio_deviance(a: f64, b: f64) -> f64 {
     let ((a_mantissa, a_exponent), (b_mantissa, b_exponent)) = (split(a), split(b));

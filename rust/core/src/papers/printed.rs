@@ -74,7 +74,8 @@ macro_rules! printed {
                         let trusted = printed::moderate(&Self::ARGUMENTS, arguments);
                         if trusted { value::<Ball>(arguments) } else { f64::NAN }
                     };
-                    let attempts = [in_floats, value::<Wide<192>>, value::<Wide<768>>, value::<Wide<4096>>];
+                    let attempts =
+                        [in_floats, value::<Wide<192>>, value::<Wide<768>>, value::<Wide<4096>>];
                     printed::settle(printed::Kind::$kind, arguments, attempts)
                 }
             }
@@ -91,9 +92,9 @@ impl Kind {
     }
 }
 
-/// Whether the values are in their domains, and of sizes at which no product or quotient in a formula
-/// can underflow: none has a degree above eight. A failure probability may be as small as it likes,
-/// since nothing is multiplied by it.
+/// Whether the values are in their domains, and of sizes at which no product or quotient in a
+/// formula can underflow: none has a degree above eight. A failure probability may be as small as
+/// it likes, since nothing is multiplied by it.
 #[inline(always)]
 pub(super) fn moderate<const N: usize>(arguments: &[Argument; N], values: [f64; N]) -> bool {
     let mut all = true;
