@@ -14,7 +14,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from iclbound import Certificate, Table, bounds, certify
+from iclbound import Certificate, Table, bounds, certify, read_table
 from iclbound.certificates import certified_losses
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "gpt2_sst2_errors.csv"
@@ -64,6 +64,11 @@ def test_a_picked_candidate_still_pays_for_the_whole_table():
     picked = certify(EXAMPLE, values="errors", pick="prompt_10")
     assert picked.upper == pytest.approx(bounds.binomial_upper(67, 200, 0.05 / 20), rel=1e-11)
     assert certify(EXAMPLE, values="errors", pick=10) == picked
+
+
+def test_an_ignored_candidate_still_counts():
+    table = read_table(EXAMPLE, ignore="prompt_19")
+    assert certify(table, values="errors").upper == certify(EXAMPLE, values="errors").upper
 
 
 def test_tried_counts_candidates_outside_the_table():

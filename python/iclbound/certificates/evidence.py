@@ -73,10 +73,12 @@ def certified_losses(
     # The name of a column of ids is among the recorded options.
     ids = None if isinstance(ids, str) else ids
     table: TableLike
-    if len(data) == 1 and are_paths(data[0]):
-        table = as_table(data[0], options)
-    elif are_paths(data):
-        table = as_table(data, options)
+    paths = data[0] if len(data) == 1 and are_paths(data[0]) else data
+    if are_paths(paths):
+        # A certificate may record this option only as the assumption that it leads to.
+        if any(line.startswith("No blank row in ") for line in certificate.assumptions):
+            options["skip_blank_rows"] = True
+        table = as_table(paths, options)
     elif len(data) == 1:
         table = as_table(data[0], options if hasattr(data[0], "columns") else {})
     elif len(data) == 2:
