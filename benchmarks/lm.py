@@ -60,7 +60,7 @@ def workflow_rows(tokenizer, folder: Path) -> Iterator[Row]:
     measure = functools.partial(
         lm.measure, lm.LanguageModel(network, tokenizer), "sst2", k=4, draws=2, **files
     )
-    usual, larger = (functools.partial(measure, examples=count) for count in (100, 1000))
+    usual, larger = (functools.partial(measure, examples=count) for count in (30, 300))
     yield from tenfold("`lm.measure`, examples", usual, larger)
 
     options = ["--task", "sst2", "--pool", files["pool"], "--test", files["test"], "--draws", 5]

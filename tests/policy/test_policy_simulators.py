@@ -229,3 +229,16 @@ def test_memory_does_not_grow_with_the_trials():
 def test_bad_settings_are_refused(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda: policy.simulate_pac_bayes(10**7, repaired=True),
+        lambda: policy.simulate_convergence(9 * 10**7),
+        lambda: policy.simulate_convergence(1, theta=np.ones(1000), repaired=True),
+    ],
+    ids=["observations", "demonstrations", "fit"],
+)
+def test_ctrl_c_stops_a_long_trial(interrupted, work):
+    assert interrupted(work) < 1.5

@@ -267,17 +267,20 @@ fn map_teacher<'py>(
     Ok(PyArray1::from_vec(py, teacher.map_err(refusal)?))
 }
 
-/// The results of the trials `start..stop`, from `run(start, out)`, in an array of the shape
 /// (groups of trials, *`shape`, trials in a group).
+fn grouped([start, stop]: [u64; 2], shape: &[usize]) -> Vec<usize> {
+    let groups = (stop.saturating_sub(start) as usize).div_ceil(TRIALS);
+    [&[groups], shape, &[TRIALS]].concat()
+}
+
+/// The results of the trials `start..stop`, from `run(start, out)`, in a `grouped` array.
 fn trials<'py>(
     py: Python<'py>,
     [start, stop]: [u64; 2],
     shape: &[usize],
     run: impl FnOnce(u64, &mut [Group]) + Send,
 ) -> PyResult<Floats<'py>> {
-    let groups = (stop.saturating_sub(start) as usize).div_ceil(TRIALS);
-    let shape = [&[groups], shape, &[TRIALS]].concat();
-    filled(py, &shape, |out| {
+    filled(py, &grouped([start, stop], shape), |out| {
         py.detach(|| run(start, out.as_chunks_mut().0));
         Ok(())
     })
@@ -367,8 +370,10 @@ fn pac_bayes(
     start: u64,
     stop: u64,
 ) -> PyResult<Floats<'_>> {
-    trials(py, [start, stop], &[sizes.len(), 4], |start, out| {
-        RandomProblems { actions, seed }.pac_bayes(&sizes, beta, repaired, start, out);
+    let problems = RandomProblems { actions, seed };
+    filled(py, &grouped([start, stop], &[sizes.len(), 4]), |out| {
+        let out = out.as_chunks_mut().0;
+        supervise(py, |stop| problems.pac_bayes(&sizes, beta, repaired, start, stop, out))
     })
 }
 
@@ -388,7 +393,9 @@ fn convergence<'py>(
     let (py, features) = (features.py(), features.as_slice()?);
     let experiment =
         Convergence { features, theta: &theta, precision, sizes: &sizes, repaired, seed };
-    trials(py, [start, stop], &[sizes.len(), 3], |start, out| experiment.simulate(start, out))
+    filled(py, &grouped([start, stop], &[sizes.len(), 3]), |out| {
+        supervise(py, |stop| experiment.simulate(start, stop, out.as_chunks_mut().0))
+    })
 }
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {

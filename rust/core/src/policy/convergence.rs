@@ -29,8 +29,9 @@ pub struct Convergence<'a> {
 
 impl Convergence<'_> {
     /// For each size: the reward gap, KL excess and variational
-    /// gap. They are NaN where the repaired teacher's fit does not converge.
-    pub fn simulate(&self, first_trial: u64, out: &mut [Group]) {
+    /// gap. They are NaN where the repaired teacher's fit does not converge, and mean nothing if
+    /// `stop`, which is called often, returns true.
+    pub fn simulate(&self, first_trial: u64, stop: &(dyn Fn() -> bool + Sync), out: &mut [Group]) {
         let half_square = |row: &[f64]| 0.5 * row.iter().map(|x| x * x).sum::<f64>();
         let spread: Vec<f64> = self.features.chunks(self.theta.len()).map(half_square).collect();
         let current: Vec<f64> = spread.iter().map(|spread| spread / self.precision).collect();
@@ -44,7 +45,7 @@ impl Convergence<'_> {
         }
         problems.solve(1.0);
         let expert = Sampler::new(problems.optimal.probability.iter().map(|group| group[0]));
-        Prepared { settings: *self, family, spread: &spread, problems, expert }
+        Prepared { settings: *self, family, spread: &spread, problems, expert, stop }
             .run(first_trial, out);
     }
 }
@@ -88,6 +89,7 @@ struct Prepared<'a> {
     spread: &'a [f64],
     problems: Problems,
     expert: Sampler,
+    stop: &'a (dyn Fn() -> bool + Sync),
 }
 
 struct Scratch {
@@ -100,7 +102,7 @@ impl Prepared<'_> {
     #[inline(always)]
     fn demonstrate(&self, first_trial: u64, [from, to]: [u64; 2], counts: &mut [Group]) {
         let mut uniforms = [[0.0; TRIALS]; DRAWS];
-        for start in (from..to).step_by(DRAWS) {
+        for start in (from..to).step_by(DRAWS).take_while(|_| !(self.stop)()) {
             let uniforms = &mut uniforms[..(DRAWS as u64).min(to - start) as usize];
             Random::new(self.settings.seed).uniforms(first_trial, start, uniforms);
             for group in &*uniforms {
@@ -164,7 +166,7 @@ impl Experiment for Prepared<'_> {
             mean_feature.as_flattened_mut().iter_mut().for_each(|sum| *sum /= n);
             let mut converged = [true; TRIALS];
             if self.settings.repaired {
-                converged = fit.solve(&self.family, mean_feature, n, &|| false);
+                converged = fit.solve(&self.family, mean_feature, n, self.stop);
             } else {
                 self.printed_teacher(mean_feature, n, &mut fit.policy);
             }

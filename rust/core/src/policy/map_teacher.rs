@@ -137,7 +137,7 @@ impl<const L: usize> Fit<L> {
                 break;
             }
             self.moments(family, stop);
-            let next_decrement = self.newton_step(family, observed, ridge);
+            let next_decrement = self.newton_step(family, observed, ridge, stop);
             for lane in 0..L {
                 if done[lane] {
                     continue;
@@ -193,11 +193,17 @@ impl<const L: usize> Fit<L> {
     /// Leaves Hessian⁻¹ gradient at the candidate in `vector`. Returns the squared Newton
     /// decrement.
     #[inline(always)]
-    fn newton_step(&mut self, family: &Family, observed: &[Group<L>], ridge: f64) -> Group<L> {
+    fn newton_step(
+        &mut self,
+        family: &Family,
+        observed: &[Group<L>],
+        ridge: f64,
+        stop: &dyn Fn() -> bool,
+    ) -> Group<L> {
         let Self { vector, matrix, candidate, mean, .. } = self;
         let dimension = vector.len();
         let mut decrement = [0.0; L];
-        for row in 0..dimension {
+        for row in (0..dimension).take_while(|row| row % 16 < 15 || !stop()) {
             let (above, rest) = matrix.split_at_mut(row * dimension);
             for column in 0..row {
                 let earlier = &above[column * dimension..][..=column];
@@ -243,6 +249,9 @@ impl<const L: usize> Fit<L> {
             return Covariance { features, probability, mean, matrix, stop }.launch();
         }
         for (action, weight) in policy.probability.iter().enumerate() {
+            if action % 16 == 15 && stop() {
+                return;
+            }
             for ((to, mean), &feature) in
                 centred.iter_mut().zip(&*mean).zip(family.features_of(action))
             {

@@ -42,16 +42,17 @@ impl RandomProblems {
     ///
     /// As printed, the teacher's noise is 1 / sqrt(n). If `repaired`, rewards are uniform on [0, 1]
     /// and the teacher is tilted by the mean of n Bernoulli observations of each; `sizes` must
-    /// rise.
+    /// rise. The results mean nothing if `stop`, which is called often, returns true.
     pub fn pac_bayes(
         self,
         sizes: &[u64],
         beta: f64,
         repaired: bool,
         first: u64,
+        stop: &(dyn Fn() -> bool + Sync),
         out: &mut [Group],
     ) {
-        PacBayes { problems: self, sizes, beta, repaired }.run(first, out);
+        PacBayes { problems: self, sizes, beta, repaired, stop }.run(first, out);
     }
 }
 
@@ -212,6 +213,7 @@ struct PacBayes<'a> {
     sizes: &'a [u64],
     beta: f64,
     repaired: bool,
+    stop: &'a (dyn Fn() -> bool + Sync),
 }
 
 impl PacBayes<'_> {
@@ -228,7 +230,7 @@ impl PacBayes<'_> {
         let random = Random::new(self.problems.seed).stream(OBSERVED_REWARDS);
         let (mut uniforms, actions) = ([[0.0; TRIALS]; BLOCK], truth.len() as u64);
         let mut action = 0;
-        for start in (from * actions..to * actions).step_by(BLOCK) {
+        for start in (from * actions..to * actions).step_by(BLOCK).take_while(|_| !(self.stop)()) {
             let uniforms = &mut uniforms[..(BLOCK as u64).min(to * actions - start) as usize];
             random.uniforms(first_trial, start, uniforms);
             for uniform in &*uniforms {
