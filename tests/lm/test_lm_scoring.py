@@ -32,6 +32,7 @@ ARCHITECTURES = {
     ),
     "gemma3_text": ({**GROUPED, **SLIDING, "head_dim": 8}, "packed"),
     "phi3": ({**GROUPED, **LONG_ROPE, "pad_token_id": 0}, "packed"),
+    "doge": ({**GROUPED, "keep_window_size": 24}, "packed"),
     "lfm2": ({**GROUPED, "layer_types": ["conv", "full_attention"]}, "batches"),
     "bloom": (HEADS, "batches"),
     "mamba": ({}, "batches"),

@@ -113,6 +113,8 @@ class Engine:
         self._windows = sorted(w for w in windows.values() if isinstance(w, int) and w > 0)
         # Attention within a pack is quadratic, so a CPU wants the least that fills its products.
         self._budget = 256 if network.device.type == "cpu" else 4096
+        # Doge keeps a token's highest attention scores, and padding changes how their ties fall.
+        self._batch_budget = 0 if windows.get("keep_window_size") else 4 * self._budget
         self._uses_onednn = suits_onednn(network)
         self._checked_length = 0
         # In half precision a recurrence's leak between branches can hide in the rounding.
@@ -160,7 +162,7 @@ class Engine:
         passes = (
             self._packed(inputs)
             if method == "packed" and not windows_passed
-            else self._batches(inputs, 0 if method == "plain" else 4 * self._budget)
+            else self._batches(inputs, 0 if method == "plain" else self._batch_budget)
             for windows_passed, inputs in groups.items()
         )
         totals = np.zeros(len(continuations))
