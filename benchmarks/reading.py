@@ -50,7 +50,7 @@ def _race(
     work: str, path: Path, rivals: dict[str, Callable[[Path], object]], **options: Any
 ) -> Row:
     scripts: dict[str, Work] = {name: partial(script, path) for name, script in rivals.items()}
-    return race(f"`read_table`, {work}", partial(read_table, path, **options), scripts, rounds=1)
+    return race(f"`read_table`, {work}", partial(read_table, path, **options), scripts, rounds=3)
 
 
 def _arrays(table: pa.Table) -> object:
@@ -86,9 +86,16 @@ def _csv_module(path: Path) -> object:
         return [[cell.strip() for cell in row] for row in csv.reader(file)]
 
 
+def _csv_numbers(path: Path) -> object:
+    with path.open(newline="") as file:
+        names, *rows = csv.reader(file)
+    return names, np.array(rows, float)
+
+
 def _csv_rows(folder: Path) -> Iterator[Row]:
     path, pandas, arrow = folder / "t.csv", {"pandas": pd.read_csv}, {"PyArrow": _arrow_csv}
     yield _race("CSV, 200 x 20", EXAMPLE, pandas)
+    yield _race("CSV, 200 x 20", EXAMPLE, {"the csv module": _csv_numbers})
     _write_csv(path, ERRORS, 1_000_000)
     yield _race("CSV, 1e6 x 20, 0/1", path, pandas)
     yield _race("CSV, 1e6 x 20, 0/1", path, arrow)
@@ -122,6 +129,8 @@ def _other_table_rows(folder: Path) -> Iterator[Row]:
     frame, path = _frame(ERRORS, 20_000), folder / "t.json"
     frame.to_json(path, orient="records", lines=True)
     yield _race("JSON Lines, 2e4 x 20", path, {"PyArrow": _arrow_json})
+    frame[:200].to_json(small := folder / "small.json", orient="records")
+    yield _race("JSON list, 200 x 20", small, {"json": _json_list})
     frame.to_json(path, orient="records")
     yield _race("JSON list, 2e4 x 20", path, {"json": _json_list})
     frame[:5000].to_json(path)

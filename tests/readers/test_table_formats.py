@@ -36,8 +36,26 @@ def test_every_format_gives_one_table(tmp_path, name, frame, options):
     assert [row[records.header.index("id")] for row in records.rows] == list(frame["id"])
 
 
-def test_an_arrow_table():
-    assert table_from_frame(pa.Table.from_pandas(WIDE)).cells.tolist() == CELLS
+@pytest.mark.parametrize(
+    "frame",
+    [
+        pa.Table.from_pandas(WIDE),
+        pa.RecordBatch.from_pandas(WIDE),
+        pa.concat_tables(map(pa.Table.from_pandas, (WIDE[:1], WIDE[1:].reset_index(drop=True)))),
+        pa.Table.from_pandas(pd.concat([WIDE, WIDE], ignore_index=True)).slice(3),
+        WIDE.assign(id=[" x", "y ", "z"]).convert_dtypes(dtype_backend="pyarrow"),
+    ],
+)
+def test_arrow_in_each_of_its_forms(frame):
+    table = table_from_frame(frame)
+    assert (table.ids, table.cells.tolist()) == (("x", "y", "z"), CELLS)
+
+
+def test_long_texts_serve_as_short_ones_do(save):
+    first, second = (f"{start}{'é' * 200}" for start in "xy")
+    one = save(f"id,text,a\n{first},{first},1\n{second},{second},0\nmean,,0.5\n", "one.csv")
+    table = read_table(one, save(f"id,b\n{second},1\n{first},0\n", "two.csv"))
+    assert (table.ids, table.cells.tolist()) == ((first, second), [[1, 0], [0, 1]])
 
 
 def test_nested_and_absent_keys(save):

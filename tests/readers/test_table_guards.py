@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from iclbound.readers import _csv, _json, _source, read_table, table_from_frame
+from iclbound.readers import _source, read_table, table_from_frame
 
 REFUSED = {
     "": "is empty",
@@ -157,9 +157,10 @@ def test_limits(save, monkeypatch):
         read_table(save(sparse), candidate_column="model", value_column="score", missing="fail")
     with pytest.raises(ValueError, match="line 1 has more than 1000000 cells"):
         read_table(save("a," * 1_000_001))
-    for module, text in ((_csv, sparse), (_json, '{"a": 1}' * 101)):
-        monkeypatch.setattr(module, "MAX_CELLS", 100)
-        with pytest.raises(ValueError, match="is too large"):
+    monkeypatch.setattr(_source, "_SPARSE_CELLS", 1000)
+    gaps = ["a" + "," * 200 + "\n1" * 200, "".join(f'{{"k{row}": 1}}' for row in range(200))]
+    for text in gaps:
+        with pytest.raises(ValueError, match="if most of them have no value"):
             read_table(save(text))
     monkeypatch.setattr(_source, "MAX_BYTES", 100)
     with pytest.raises(ValueError, match="the limit for one file"):

@@ -25,7 +25,8 @@ def _arrow_texts(column: Any) -> Texts | None:
         return None
     if str(getattr(column, "type", None)) not in _STRINGS or not len(column):
         return None
-    array = column.cast("large_string").fill_null("").combine_chunks()
+    array = column.cast("large_string").fill_null("")
+    array = array.combine_chunks() if hasattr(array, "chunks") else array
     _, offsets, data = array.buffers()
     ends = np.frombuffer(offsets, np.uintp, array.offset + len(array) + 1)[array.offset :]
     return Texts(*core.arrow_texts(np.frombuffer(data or b"", np.uint8), ends))

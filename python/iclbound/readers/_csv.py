@@ -8,7 +8,7 @@ from iclbound._core import readers as core
 from iclbound.readers._header import HEAD_ROWS, Row, first_row, is_header
 from iclbound.readers._options import Options
 from iclbound.readers._sheet import Sheet, from_core, named_columns
-from iclbound.readers._source import MAX_CELLS, MAX_COLUMNS, Source, parsing
+from iclbound.readers._source import MAX_COLUMNS, Source, most_cells, parsing
 from iclbound.readers._spelling import cell_value
 from iclbound.readers._wording import counted
 
@@ -85,9 +85,10 @@ class Grid:
             for at, name in enumerate(names)
         ]
         required = max((at for at, name in enumerate(names, start=1) if name), default=0)
+        limit = most_cells(len(self.text))
         with parsing(source, self.unit):
             (cells, lines), blank_lines = core.csv_columns(
-                self.text, ord(self.separator), skip, required, as_text, cell_value, MAX_CELLS
+                self.text, ord(self.separator), skip, required, as_text, cell_value, limit
             )
         columns = named_columns(names, from_core(cells), source)
         guessed = options.header is None and not has_header and self.unit == "line"

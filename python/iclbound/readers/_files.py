@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from iclbound._measures import is_measure
 from iclbound.readers._join import Joined, Run, join_runs
+from iclbound.readers._names import is_measure
 from iclbound.readers._sheet import Texts
 from iclbound.readers._wording import listed, quoted
 from iclbound.table import Table, Values, numbered

@@ -152,7 +152,7 @@ def _never_run(spec: dict[str, Any], runs: list[tuple[str, int]], source: Source
     """List the planned runs that the log lacks: the slow ones may well be the hard ones."""
     planned = dict.fromkeys(map(str, spec["dataset"].get("sample_ids") or (id for id, _ in runs)))
     epochs = range(1, (spec["config"].get("epochs") or 1) + 1)
-    check_cells(len(planned), len(epochs), source.name)
+    check_cells(len(planned), len(epochs), source.name, len(runs))
     done = set(runs)
     return [example for example in planned for epoch in epochs if (example, epoch) not in done]
 

@@ -60,7 +60,8 @@ def join_runs(runs: Sequence[Run], ids: Sequence[str], source: str, missing: str
     counts = [np.bincount(run.examples, minlength=len(ids)) for run in runs]
     copies = _copies(counts)
     sizes = np.maximum.reduce([count * times for count, times in zip(counts, copies, strict=True)])
-    check_cells(int(sizes.sum()), width, source)
+    given = sum(run.cells.size * times for run, times in zip(runs, copies, strict=True))
+    check_cells(int(sizes.sum()), width, source, given)
     starts = np.cumsum(sizes) - sizes
     cells = np.full((int(sizes.sum()), width), np.nan, order="F")
     column = absent = 0
@@ -89,7 +90,7 @@ def pivot(
     ids, positions = examples.labels, examples.codes.astype(np.intp)
     # NumPy sorts small integers in linear time.
     owners = owners.astype(np.min_scalar_type(len(names)))
-    check_cells(len(ids), len(names), source)
+    check_cells(len(ids), len(names), source, len(results))
     groups = np.split(np.argsort(owners, kind="stable"), np.cumsum(np.bincount(owners))[:-1])
     runs = [
         Run(f"{source}: {quoted(name)}", positions[rows], results[rows, np.newaxis])

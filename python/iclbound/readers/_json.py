@@ -11,7 +11,7 @@ import numpy as np
 from iclbound._core import readers as core
 from iclbound.readers._options import Options
 from iclbound.readers._sheet import Numbers, Sheet, cells_of, from_core, named_columns
-from iclbound.readers._source import MAX_CELLS, Source, check_cells, parsing
+from iclbound.readers._source import Source, check_cells, most_cells, parsing
 from iclbound.readers._spelling import cell_value
 
 Parsed = TypeVar("Parsed")
@@ -112,7 +112,7 @@ class Json:
             cells = [cells_of(values, as_text=options.is_text(key)) for key, values in flat]
             lines, unit = np.arange(len(cells[0]) if cells else 0) + 1, "record"
         else:
-            arguments = self.path, options.is_text, cell_value, digits, MAX_CELLS
+            arguments = self.path, options.is_text, cell_value, digits, most_cells(len(text))
             keys, (parts, lines) = _parsed(core.json_columns, text, name, *arguments)
             cells, unit = from_core(parts), self.unit
         named = named_columns([key.strip() for key in keys], cells, name)
@@ -134,7 +134,7 @@ class Json:
                 raise ValueError(f"{name} holds lists of different lengths, so it is not a table")
             return dict(columns)
         rows = dict.fromkeys(chain.from_iterable(columns.values()))
-        check_cells(len(rows), len(columns), name)
+        check_cells(len(rows), len(columns), name, len(text))
         return {key: list(map(cells.get, rows)) for key, cells in columns.items()}
 
 
@@ -149,6 +149,6 @@ def _flat(name: str, cells: list[Any], source: str) -> Iterator[tuple[str, list[
         return
     objects = [cell if isinstance(cell, dict) else {} for cell in cells]
     keys = dict.fromkeys(chain.from_iterable(objects))
-    check_cells(len(cells), len(keys), source)
+    check_cells(len(cells), len(keys), source, sum(map(len, objects)))
     for key in keys:
         yield from _flat(f"{name}.{key}", [cell.get(key) for cell in objects], source)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from iclbound._measures import is_measure
 from iclbound.readers._join import pivot
+from iclbound.readers._names import is_measure
 from iclbound.readers._options import Options
 from iclbound.readers._roles import id_columns, result_columns
 from iclbound.readers._sheet import Column, Numbers, Sheet, Texts

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-from iclbound._measures import is_measure
+from iclbound import _measures
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W_]+|#")
 _EXAMPLES = {"example", "sample", "item", "instance", "doc", "question", "task", "case", "problem"}
@@ -36,7 +36,12 @@ _ROW_SUMMARIES = _SUMMARIES | {"all", "accuracy", "acc", "rate", "summary"}
 _QUALIFIERS = _RESULTS | {"grand", "row", "pass", "of"}
 
 
-@lru_cache(1 << 16)
+# Several checks ask about each name.
+_remembered = lru_cache(1 << 16)
+is_measure = _remembered(_measures.is_measure)
+
+
+@_remembered
 def _words(name: str) -> tuple[str, ...]:
     return tuple(map(str.lower, _WORD.findall(name)))
 

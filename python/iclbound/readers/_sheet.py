@@ -18,7 +18,7 @@ from iclbound.table import numbered
 
 Numbers = NDArray[Any]
 
-_SAMPLE_ROWS = 200
+_SAMPLE_ROWS = 100
 # The start of a long text shows that it is neither a number nor a verdict.
 _TELLING_CHARACTERS = 40
 

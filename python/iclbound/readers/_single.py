@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from iclbound._measures import is_measure
 from iclbound.readers._names import (
     grouping,
+    is_measure,
     is_not_a_candidate,
     is_remark_name,
     other_contents,

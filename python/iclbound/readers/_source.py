@@ -18,6 +18,8 @@ Format = Literal["csv", "json", "xlsx", "parquet", "eval"]
 MAX_BYTES = 4 << 30
 MAX_CELLS = 500_000_000
 MAX_COLUMNS = 1_000_000
+# A small file can describe a vast table that is nearly all gaps.
+_SPARSE_CELLS = 10_000_000
 
 _UNSUPPORTED = {
     b"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook: save it as .xlsx or CSV",
@@ -33,13 +35,22 @@ def check_bytes(size: int, source: str) -> None:
         raise ValueError(f"{source} holds more than {MAX_BYTES >> 30} GiB, the limit for one file")
 
 
-def check_cells(rows: int, columns: int, source: str) -> None:
-    """Refuse a table of more than `MAX_CELLS` cells."""
-    if rows * columns > MAX_CELLS:
-        raise ValueError(
-            f"{source} makes a table of {rows:,} rows by {columns:,} columns; "
-            f"the limit is {MAX_CELLS:,} cells"
-        )
+def most_cells(size: int) -> int:
+    """Return the limit on a table's cells, given the bytes or the results that it is made from."""
+    return min(MAX_CELLS, _SPARSE_CELLS + 2 * size)
+
+
+def _too_large(source: str) -> ValueError:
+    return ValueError(
+        f"{source} makes too large a table: the limit is {MAX_CELLS:,} cells, or {_SPARSE_CELLS:,} "
+        "if most of them have no value"
+    )
+
+
+def check_cells(rows: int, columns: int, source: str, size: int = MAX_CELLS) -> None:
+    """Refuse a table of more than `most_cells(size)` cells."""
+    if rows * columns > most_cells(size):
+        raise _too_large(source)
 
 
 @dataclass(frozen=True)
@@ -130,7 +141,7 @@ def parsing(source: str, unit: str = "line") -> Iterator[None]:
     try:
         yield
     except OverflowError:
-        raise ValueError(f"{source} is too large: the limit is {MAX_CELLS:,} cells") from None
+        raise _too_large(source) from None
     except ValueError as error:
         raise ValueError(f"{source}, {unit} {error}") from None
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use memchr::memchr3;
+use memchr::{memchr, memchr_iter, memchr2, memchr3};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
@@ -99,27 +99,29 @@ impl<'text> Reader<'text> {
                  doubled"
             ))
         };
-        // A line break becomes LF. CR alone counts as no line, which a worksheet's rows rely on.
         let (mut cell, mut start) = (Cow::from(&text[..0]), 0);
         let end = loop {
-            let at = start + memchr3(b'"', b'\n', b'\r', &text[start..]).ok_or_else(invalid)?;
-            let (meant, length) = match text[at..] {
-                [b'"', b'"', ..] => (b'"', 2),
-                [b'"', ..] => break at,
-                [b'\r', b'\n', ..] => (b'\n', 2),
-                _ => (b'\n', 1),
-            };
-            self.line += usize::from(text[at + length - 1] == b'\n');
-            // Text with one of these is mostly long.
-            cell.to_mut().reserve(at - start + 512);
-            cell.to_mut().extend_from_slice(&text[start..at]);
-            cell.to_mut().push(meant);
-            start = at + length;
+            let at = start + memchr(b'"', &text[start..]).ok_or_else(invalid)?;
+            if text.get(at + 1) != Some(&b'"') {
+                break at;
+            }
+            // Text that quotes something is mostly long.
+            cell.to_mut().reserve(at - start + 1024);
+            cell.to_mut().extend_from_slice(&text[start..=at]);
+            start = at + 2;
         };
         if start == 0 {
             cell = text[..end].into();
         } else {
             cell.to_mut().extend_from_slice(&text[start..end]);
+        }
+        if memchr2(b'\n', b'\r', &cell).is_some() {
+            // CR alone counts as no line, which a worksheet's row numbers rely on.
+            self.line += memchr_iter(b'\n', &cell).count();
+            if memchr(b'\r', &cell).is_some() {
+                let text = String::from_utf8_lossy(&cell).replace("\r\n", "\n").replace('\r', "\n");
+                cell = text.into_bytes().into();
+            }
         }
         self.rest = &text[end + 1..];
         if self.separator != b' ' {
