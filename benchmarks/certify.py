@@ -124,12 +124,12 @@ def records() -> Iterator[Row]:
 
 def growth() -> Iterator[Row]:
     tall = losses_of(50_000, 20), losses_of(500_000, 20)
-    wide = errors_of(200, 1_000), errors_of(200, 10_000)
+    wide = errors_of(200, 5_000), errors_of(200, 50_000)
     against_first = partial(certificates.compare_to_baseline, baseline=0)
     for work, function, values, tables in (
         ("`certify`, 5e4 x 20 losses", certify, "losses", tall),
-        ("`certify`, 200 x 1,000 errors", certify, "errors", wide),
-        ("`certify_mixture`, 200 x 1,000 errors", certify_mixture, "errors", wide),
+        ("`certify`, 200 x 5,000 errors", certify, "errors", wide),
+        ("`certify_mixture`, 200 x 5,000 errors", certify_mixture, "errors", wide),
         ("`certify_sequence`, 5e4 x 20 losses", certify_sequence, "losses", tall),
         ("`compare_to_baseline`, 5e4 x 20 losses", against_first, "losses", tall),
     ):

@@ -15,7 +15,9 @@ pub(super) fn in_pieces(
     stop: &(dyn Fn() -> bool + Sync),
     work: &(impl Fn(usize, &mut [f64]) -> Result<()> + Sync),
 ) -> Result<()> {
-    let piece = (parallel::PIECE_NANOSECONDS / nanoseconds_each).max(1).next_multiple_of(BLOCK);
+    // Slow points gain nothing from whole blocks, which would only put off the next chance to stop.
+    let piece = (parallel::PIECE_NANOSECONDS / nanoseconds_each).max(1);
+    let piece = if piece < BLOCK { piece } else { piece.next_multiple_of(BLOCK) };
     if out.len() <= piece {
         return work(0, out);
     }
