@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -154,3 +155,36 @@ def test_files_that_cannot_be_matched(save):
     with pytest.raises(ValueError, match="more than once"):
         read_table(plain, plain)
     assert "same order" in read_table(plain, save("b\n1\n1\n")).assumptions[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [WIDE.set_index("id").to_json(), WIDE.to_json(orient="index"), WIDE["b"].to_json()],
+    ids=["labelled columns", "by index", "series"],
+)
+def test_json_keyed_by_example_is_not_read_as_one_example(save, text):
+    with pytest.raises(ValueError, match='one object.*orient="records"'):
+        read_table(save(text, "t.json"))
+
+
+def test_one_json_line_of_nested_results_is_one_example(save):
+    table = read_table(save('{"a": {"x": 1}, "b": {"x": 0}}', "t.jsonl"))
+    assert (table.names, table.cells.tolist()) == (("a.x", "b.x"), [[1, 0]])
+
+
+@pytest.mark.parametrize(
+    ("name", "members", "advice"),
+    [("t.zip", ["t.csv"], "unpack it"), ("t.ods", ["mimetype", "content.xml"], "save it as .xlsx")],
+)
+def test_an_archive_that_is_no_workbook_is_named(tmp_path, name, members, advice):
+    with zipfile.ZipFile(tmp_path / name, "w") as archive:
+        for member in members:
+            archive.writestr(member, "")
+    with pytest.raises(ValueError, match=advice):
+        read_table(tmp_path / name)
+
+
+@pytest.mark.parametrize("source", [WIDE, ["t.csv"]], ids=["frame", "list"])
+def test_read_table_says_what_it_takes(source):
+    with pytest.raises(TypeError, match="own argument.*table_from_frame"):
+        read_table(source)

@@ -126,6 +126,7 @@ class Json:
         lists = all(isinstance(value, list) for value in values)
         # pandas writes {column: {row number: cell}}.
         if not lists and not all(_is_by_row_number(value) for value in values):
+            self._check_is_one_row()
             return None
         # The outline is whole unless it has cut a list.
         columns = json_document(text, name, True, digits=digits) if b"[" in text else self.outline
@@ -136,6 +137,17 @@ class Json:
         rows = dict.fromkeys(chain.from_iterable(columns.values()))
         check_cells(len(rows), len(columns), name, len(text))
         return {key: list(map(cells.get, rows)) for key, cells in columns.items()}
+
+    def _check_is_one_row(self) -> None:
+        """Refuse a whole table or series that is keyed by its examples."""
+        nested = all(isinstance(value, dict) for value in self.outline.values())
+        is_lines = self.source.path.suffix.lower() in (".jsonl", ".ndjson")
+        if not is_lines and (nested or _is_by_row_number(self.outline)):
+            raise ValueError(
+                f"{self.source.name} is one object, whose keys could name examples or columns; "
+                "save a list with an object for each example, as pandas does with "
+                '.reset_index().to_json(path, orient="records")'
+            )
 
 
 def _is_by_row_number(column: object) -> bool:

@@ -1,5 +1,6 @@
 """The entry points that give a results table."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -150,6 +151,12 @@ def read_table(
     """
     if not paths:
         raise ValueError("give at least one file to read")
+    for path in paths:
+        if not isinstance(path, str | os.PathLike):
+            raise TypeError(
+                f"read_table takes paths, each as its own argument, not {type(path).__name__}; "
+                "for a data frame use iclbound.readers.table_from_frame"
+            )
     options = Options(
         id=id,
         ignore=as_names(ignore),

@@ -21,6 +21,11 @@ def _grids(source: Source, only: str | None) -> dict[str, Grid]:
         data = file.read()
     with reading(source, _KIND), zipfile.ZipFile(io.BytesIO(data)) as archive:
         size = sum(member.file_size for member in archive.infolist())
+        names = archive.namelist()
+    if "content.xml" in names and "mimetype" in names:
+        raise ValueError(f"{source.name} is an OpenDocument file: save it as .xlsx or CSV")
+    if source.path.suffix.lower() == ".zip" and "[Content_Types].xml" not in names:
+        raise ValueError(f"{source.name} is a zip archive: unpack it first")
     check_bytes(size, source.name)
     with reading(source, _KIND):
         try:
