@@ -5,6 +5,8 @@ from decimal import Decimal
 from fractions import Fraction
 
 import mpmath
+import pandas as pd
+import pyarrow as pa
 import pytest
 from click.testing import CliRunner
 from hypothesis import given, settings
@@ -206,3 +208,19 @@ def test_right_arithmetic_on_either_form_of_theorem_15_does_not_pass(audit_text)
     result = audit_text(text, "--json")
     (finding,) = json.loads(result.stdout)["findings"]
     assert (result.exit_code, finding["status"], finding["verdict"]) == (1, "agrees", "refuted")
+
+
+ROW = {"formula": "hoeffding", "claimed": "0.1387", "risk": "0.10", "n": "1000"}
+
+
+def test_a_sheet_is_chosen_as_the_refusal_says(tmp_path):
+    path = str(tmp_path / "claims.xlsx")
+    with pd.ExcelWriter(path) as workbook:
+        pd.DataFrame({"remark": ["draft"]}).to_excel(workbook, sheet_name="Notes")
+        pd.DataFrame([ROW]).to_excel(workbook, sheet_name="Claims")
+    assert "choose one with --sheet" in run("audit", path).output
+    assert run("audit", path, "--sheet", "Claims").output.startswith("Passed: 1 of 1")
+
+
+def test_an_arrow_table_is_audited():
+    assert [finding.status for finding in audit(pa.Table.from_pylist([ROW]))] == ["agrees"]

@@ -22,7 +22,11 @@ _SPARE_DIGITS = 6
 
 
 def audit(
-    path_or_rows: Source, *, digits: int = 50, progress: Callable[[int, int], None] | None = None
+    path_or_rows: Source,
+    *,
+    digits: int = 50,
+    sheet: str | None = None,
+    progress: Callable[[int, int], None] | None = None,
 ) -> Findings:
     """Compare each claimed number with the exact value of its formula.
 
@@ -35,6 +39,8 @@ def audit(
         not text are exact.
     digits
         How many digits of each exact value to get right, up to 10,000. No status depends on it.
+    sheet
+        The worksheet, in a workbook that has several.
     progress
         Called after each row with the number done and the total.
 
@@ -52,7 +58,7 @@ def audit(
     ('unsafe', -0.0129)
     """
     precision.check_digits(digits)
-    rows, findings = read_rows(path_or_rows), Findings()
+    rows, findings = read_rows(path_or_rows, sheet), Findings()
     for row in rows:
         try:
             findings.append(_judge(row, digits))

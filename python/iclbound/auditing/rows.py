@@ -47,16 +47,16 @@ class Row:
     """The claim and the arguments, as they were given."""
 
 
-def read_rows(source: Source) -> list[Row]:
+def read_rows(source: Source, sheet: str | None = None) -> list[Row]:
     """Read every row, so that a mistake in the last one is reported before any work is done."""
     numbered: Iterable[tuple[int, Any]]
     if isinstance(source, str | os.PathLike):
-        records = read_records(source)
+        records = read_records(source, sheet=sheet)
         name = f"{os.fspath(source)}, "
         dicts = (dict(zip(records.header, row, strict=True)) for row in records.rows)
         numbered = zip(records.lines, dicts, strict=True)
     else:
-        listed = source.to_dict("records") if hasattr(source, "to_dict") else source
+        listed = _dicts(source)
         name, numbered = "", enumerate([listed] if isinstance(listed, Mapping) else listed, start=1)
     numbered = list(itertools.islice(numbered, MAX_ROWS + 1))
     if len(numbered) > MAX_ROWS:
@@ -76,6 +76,14 @@ def read_rows(source: Source) -> list[Row]:
             kind = TypeError if isinstance(error, TypeError) else ValueError
             raise kind(f"{place}: {error}") from None
     return rows
+
+
+def _dicts(rows: Any) -> Any:
+    """Return the rows of a Polars frame, an Arrow table or a pandas frame; others as they are."""
+    for method in ("to_dicts", "to_pylist"):
+        if hasattr(rows, method):
+            return getattr(rows, method)()
+    return rows.to_dict("records") if hasattr(rows, "to_dict") else rows
 
 
 def _filled(row: Any, place: str) -> dict[str, Any]:

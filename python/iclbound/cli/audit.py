@@ -17,8 +17,9 @@ if TYPE_CHECKING:
 @click.argument("file", type=click.Path())
 @click.option("--digits", default=50, show_default=True, help="Digits of each exact value in JSON.")
 @click.option("--allow-rounding", is_flag=True, help="Pass numbers that rounded inputs explain.")
+@click.option("--sheet", metavar="NAME", help="The sheet of a workbook.")
 @output.json_option
-def command(file: str, digits: int, allow_rounding: bool, as_json: bool) -> None:
+def command(file: str, digits: int, allow_rounding: bool, sheet: str | None, as_json: bool) -> None:
     """Check claimed numbers against the exact values of their formulas.
 
     FILE has the columns formula, claimed, an optional label, and one for each argument. A decimal
@@ -31,7 +32,7 @@ def command(file: str, digits: int, allow_rounding: bool, as_json: bool) -> None
     from iclbound.auditing import audit
 
     with output.progress("Auditing") as progress:
-        findings = audit(file, digits=digits, progress=progress)
+        findings = audit(file, digits=digits, sheet=sheet, progress=progress)
     failures = sum(not finding.passes(allow_rounding=allow_rounding) for finding in findings)
     if as_json:
         rows = [_as_json(finding, digits, allow_rounding) for finding in findings]
