@@ -59,7 +59,7 @@ def test_each_form_gives_the_clean_table(save, form):
     [
         *((encoding, "Größe,modèle") for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")),
         ("cp1251", "первый,второй"),
-        ("cp932", "短いプロンプト,長いプロンプト"),
+        ("cp932", "短い指示だけを与える,詳しい例を先に見せる"),
         ("cp949", "짧은 프롬프트,긴 프롬프트"),
         ("gb18030", "简短提示,详细提示"),
     ],
@@ -69,11 +69,15 @@ def test_encodings(save, encoding, header):
     assert (",".join(table.names), table.cells.tolist()) == (header, CELLS)
 
 
-def test_text_of_no_one_encoding_is_refused(save):
-    mixed = ("id,é\n" + "x,1\n" * 2000).encode() + "é,0\n".encode("cp1252")
-    for data in (mixed, CLEAN.encode("utf-32"), CLEAN.encode("utf-16-le")):
-        with pytest.raises(ValueError, match="save it as UTF-8"):
-            read_table(save(data))
+@pytest.mark.parametrize("encoding", ["utf-32", "utf-16-le", "utf-16-be"])
+def test_wide_encodings(save, encoding):
+    assert read_table(save(CLEAN, encoding=encoding)).cells.tolist() == CELLS
+
+
+@pytest.mark.parametrize("name", ["naïve", "µ"])
+def test_one_western_letter(save, name):
+    table = read_table(save(CLEAN.replace("a,b", f"{name},b"), encoding="cp1252"))
+    assert table.names == (name, "b")
 
 
 def test_an_accent_far_into_the_file(save):

@@ -188,3 +188,26 @@ def test_an_archive_that_is_no_workbook_is_named(tmp_path, name, members, advice
 def test_read_table_says_what_it_takes(source):
     with pytest.raises(TypeError, match="own argument.*table_from_frame"):
         read_table(source)
+
+
+def test_a_workbooks_last_examples_may_have_no_results(tmp_path):
+    column = [1] * 40 + [None] * 20
+    pd.DataFrame({"a": column, "b": column}).to_excel(path := tmp_path / "t.xlsx", index=False)
+    table = read_table(path, missing="fail")
+    assert (len(table.cells), table.failures_filled) == (60, 40)
+    assert any(text.startswith("No blank row") for text in read_table(path).assumptions)
+
+
+def test_a_workbooks_times_keep_their_fractions(tmp_path):
+    book, noon = openpyxl.Workbook(), datetime.datetime(2024, 1, 2, 12)
+    moments = [noon, noon.replace(microsecond=250_000), datetime.time(3, 4)]
+    for row in ["when", *moments]:
+        book.active.append([row, "x"])
+    book.save(path := tmp_path / "t.xlsx")
+    assert [row[0] for row in read_records(path).rows] == list(map(str, moments))
+
+
+def test_equal_json_ids_are_one_example(save):
+    ids = ["100", "1e2", "2.5", "2.50", "[1,2]", "[1, 2]", '["é"]', r'["\u00e9"]']
+    table = read_table(save("".join(f'{{"id": {id}, "a": 1}}\n' for id in ids), "t.jsonl"))
+    assert table.ids[::2] == table.ids[1::2] == ("100", "2.5", "[1, 2]", '["é"]')

@@ -8,7 +8,6 @@ __all__ = [
     "arrow_texts",
     "csv_columns",
     "csv_head",
-    "decoded",
     "json_columns",
     "json_outline",
     "json_values",
@@ -19,7 +18,6 @@ _Spell: TypeAlias = Callable[[str], float | None]
 _Texts: TypeAlias = tuple[Sequence[str], NDArray[np.uint32]]
 _Columns: TypeAlias = tuple[list[NDArray[Any] | _Texts], NDArray[np.uintp]]
 
-def decoded(data: bytes, /) -> tuple[bytes, str] | None: ...
 def arrow_texts(bytes: NDArray[np.uint8], offsets: NDArray[np.uintp], /) -> _Texts: ...
 def csv_head(
     text: bytes, separator: int, most_rows: int, most_cells: int, /
@@ -40,6 +38,7 @@ def json_columns(
     text: bytes,
     path: list[str] | None,
     is_key: Callable[[str], bool],
+    respell: Callable[[bytes], str],
     spell: _Spell,
     digits: bool,
     most_cells: int,

@@ -1,5 +1,6 @@
 """JSON and JSON Lines."""
 
+import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from iclbound._core import readers as core
 from iclbound.readers._options import Options
 from iclbound.readers._sheet import Numbers, Sheet, cells_of, from_core, named_columns
 from iclbound.readers._source import Source, check_cells, most_cells, parsing
-from iclbound.readers._spelling import cell_value
+from iclbound.readers._spelling import cell_text, cell_value
 
 Parsed = TypeVar("Parsed")
 Fields = bool | Mapping[str, "Fields"]
@@ -45,6 +46,10 @@ def _values(text: bytes, source: str, fields: Fields, digits: bool) -> Iterator[
                 given += 1
         except UnicodeError:
             yield from islice(core.json_values(_mended(text), fields, digits), given, None)
+
+
+def _respelled(printed: bytes) -> str:
+    return cell_text(json.loads(printed))
 
 
 def json_document(text: bytes, source: str, fields: Fields, *, digits: bool = False) -> Any:
@@ -112,8 +117,9 @@ class Json:
             cells = [cells_of(values, as_text=options.is_text(key)) for key, values in flat]
             lines, unit = np.arange(len(cells[0]) if cells else 0) + 1, "record"
         else:
-            arguments = self.path, options.is_text, cell_value, digits, most_cells(len(text))
-            keys, (parts, lines) = _parsed(core.json_columns, text, name, *arguments)
+            arguments = self.path, options.is_text, _respelled, cell_value, digits
+            limit = most_cells(len(text))
+            keys, (parts, lines) = _parsed(core.json_columns, text, name, *arguments, limit)
             cells, unit = from_core(parts), self.unit
         named = named_columns([key.strip() for key in keys], cells, name)
         return Sheet(name, named, lines, unit, self.source.notes)

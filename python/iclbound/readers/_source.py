@@ -10,8 +10,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, Literal
 
-from iclbound._core import readers as core
-
 FilePath = str | os.PathLike[str]
 Format = Literal["csv", "json", "xlsx", "parquet", "eval"]
 
@@ -21,6 +19,10 @@ MAX_COLUMNS = 1_000_000
 # A small file can describe a vast table that is nearly all gaps.
 _SPARSE_CELLS = 10_000_000
 
+_ENCODINGS = [
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp932", "cp949", "gb18030"),
+]
 _UNSUPPORTED = {
     b"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook: save it as .xlsx or CSV",
     b"\x1f\x8b": "compressed with gzip: unpack it first",
@@ -106,13 +108,19 @@ class Source:
     @cached_property
     def _decoded(self) -> tuple[bytes, str]:
         with self.open() as file:
-            decoded = core.decoded(file.read())
-        if decoded is None or b"\0" in decoded[0][:_OPENING_BYTES]:
-            raise ValueError(
-                f"{self.name} is not text in one known encoding, a workbook, Parquet or an "
-                "Inspect log; if it is text, save it as UTF-8"
-            )
-        return decoded
+            data = file.read()
+        # Importing the detector takes longer than certifying a small table.
+        if data.isascii() and b"\0" not in data:
+            return data, "utf-8"
+        import chardet
+
+        guess = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data))
+        if (encoding := guess["encoding"]) is None:
+            raise ValueError(f"{self.name} is not text, a workbook, Parquet or an Inspect log")
+        try:
+            return data.decode(encoding).encode(), encoding
+        except UnicodeError as error:
+            raise ValueError(f"{self.name} is not valid text: save it as UTF-8") from error
 
     @property
     def text(self) -> bytes:
@@ -124,7 +132,7 @@ class Source:
         """What was guessed about the text."""
         encoding = self._decoded[1]
         note = f"Read {self.name} as {encoding}; if letters look wrong, save it as UTF-8."
-        return () if encoding.startswith("UTF") else (note,)
+        return () if encoding.lower().startswith("utf") else (note,)
 
 
 def _drained(pipe: io.RawIOBase, source: str) -> bytes:

@@ -251,6 +251,8 @@ pub fn json_values(text: Py<PyBytes>, fields: &Bound<PyAny>, digits: bool) -> Py
 struct Rows<'py> {
     names: Labels,
     is_key: Bound<'py, PyAny>,
+    respell: Bound<'py, PyAny>,
+    keys: Vec<bool>,
     name: Vec<u8>,
 }
 
@@ -302,6 +304,7 @@ impl Rows<'_> {
             let as_text =
                 self.is_key.call1((PyString::from_bytes(parser.py, &self.name)?,))?.is_truthy()?;
             push(&mut table.columns, Column::new(as_text))?;
+            push(&mut self.keys, as_text)?;
             table.check_size()?;
         }
         let (column, spellings) = (&mut table.columns[code], &mut table.spellings);
@@ -320,12 +323,16 @@ impl Rows<'_> {
             }
             _ => {
                 jiter.known_skip(peek)?;
+                let respelled: String;
                 let text = match jiter.slice_to_current(start) {
                     b"null" | b"NaN" => b"",
                     b"true" => b"True".as_slice(),
                     b"false" => b"False",
-                    printed if parser.digits => printed,
-                    // So that 7 and 7.0 name the same example.
+                    printed if parser.digits || printed.iter().all(u8::is_ascii_digit) => printed,
+                    printed if self.keys[code] => {
+                        respelled = self.respell.call1((printed,))?.extract()?;
+                        respelled.as_bytes()
+                    }
                     printed => printed.strip_suffix(b".0").unwrap_or(printed),
                 };
                 column.push_text(text, spellings)?;
@@ -342,19 +349,22 @@ fn not_an_object() -> Fault {
 /// The names and columns of a table, whose rows are the top-level values if `path` is `None`.
 ///
 /// Otherwise they are the items of the list under those keys, and are counted in place of lines.
-/// `is_key` says by its name whether a column is text even if it spells numbers.
+/// `is_key` says by its name whether a column is text even if it spells numbers. In such a column
+/// `respell` gives one spelling to the JSON of equal values, such as 2.5 and 2.50.
 #[pyfunction]
-#[pyo3(signature = (text, path, is_key, spell, digits, most_cells, /))]
+#[pyo3(signature = (text, path, is_key, respell, spell, digits, most_cells, /))]
 pub fn json_columns<'py>(
     text: &[u8],
     path: Option<Vec<String>>,
     is_key: Bound<'py, PyAny>,
+    respell: Bound<'py, PyAny>,
     spell: Bound<'py, PyAny>,
     digits: bool,
     most_cells: usize,
 ) -> PyResult<(Bound<'py, PyList>, Columns<'py>)> {
     let py = spell.py();
-    let mut rows = Rows { names: Labels::default(), is_key, name: Vec::new() };
+    let mut rows =
+        Rows { names: Labels::default(), is_key, respell, keys: Vec::new(), name: Vec::new() };
     let columns = Table::read(Vec::new(), spell, most_cells, |table| {
         Parser::run(py, (text, 1), digits, |parser| {
             for wanted in path.iter().flatten() {

@@ -61,8 +61,14 @@ impl Writer {
                 self.quoted(text)?;
             }
             DataRef::DateTime(moment) => {
-                let (year, month, day, hour, minute, second, _) = moment.to_ymd_hms_milli();
-                write!(self.text, "{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}")?;
+                let (year, month, day, hour, minute, second, milli) = moment.to_ymd_hms_milli();
+                if !(0.0..1.0).contains(&moment.as_f64()) {
+                    write!(self.text, "{year}-{month:02}-{day:02} ")?;
+                }
+                write!(self.text, "{hour:02}:{minute:02}:{second:02}")?;
+                if milli > 0 {
+                    write!(self.text, ".{milli:03}000")?;
+                }
             }
             DataRef::Error(error) => write!(self.text, "{error}")?,
         }
@@ -80,14 +86,14 @@ fn csv_of<'py>(
     let mut writer = Writer::default();
     let mut previous = None;
     while let Some(cell) = cells.next_cell().map_err(damaged)? {
-        if matches!(cell.get_value(), DataRef::Empty) {
-            continue;
-        }
         let (row, column) = (cell.get_position().0 as usize, cell.get_position().1 as usize);
+        // An empty cell widens no row, but its own row may be an example that has no results.
+        let is_empty = matches!(cell.get_value(), DataRef::Empty);
         if previous.replace((row, column)) >= Some((row, column)) {
             return Err(PyValueError::new_err("its cells are out of order"));
         }
-        let size = (row + 1).saturating_mul(column.max(writer.last_column) + 1);
+        let widest = if is_empty { writer.last_column } else { column.max(writer.last_column) };
+        let size = (row + 1).saturating_mul(widest + 1);
         if size > most_cells || writer.text.len() > most_bytes {
             return Err(PyOverflowError::new_err(()));
         }
@@ -95,8 +101,10 @@ fn csv_of<'py>(
             py.check_signals()?;
             writer.end_row()?;
         }
-        writer.separate(column)?;
-        writer.cell(py, cell.get_value())?;
+        if !is_empty {
+            writer.separate(column)?;
+            writer.cell(py, cell.get_value())?;
+        }
     }
     writer.end_row()?;
     PyBytes::new_with(py, writer.text.len(), |bytes| {
