@@ -12,7 +12,17 @@ from iclbound import bounds
 from iclbound._core import __version__, get_threads, set_threads, simd_path, simd_paths
 
 if TYPE_CHECKING:
-    from iclbound import blr, certificates, claims, formulas, papers, policy, reference, testing
+    from iclbound import (
+        blr,
+        certificates,
+        claims,
+        formulas,
+        papers,
+        policy,
+        readers,
+        reference,
+        testing,
+    )
     from iclbound.auditing import audit
     from iclbound.certificate import Certificate
     from iclbound.certificates import (
@@ -49,6 +59,7 @@ __all__ = [
     "papers",
     "policy",
     "read_table",
+    "readers",
     "reference",
     "set_threads",
     "simd_path",
@@ -66,6 +77,7 @@ _MODULES = {
     "lm",
     "papers",
     "policy",
+    "readers",
     "reference",
     "testing",
     "torch",

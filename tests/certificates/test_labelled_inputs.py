@@ -79,3 +79,8 @@ def test_counts_do_not_overflow_a_byte():
     cells = np.broadcast_to([True, False, True, True], (4_300_000, 4))
     counts = [one.errors for one in certify(cells, values="errors").candidates]
     assert counts == [4_300_000, 0, 4_300_000, 4_300_000]
+
+
+def test_a_list_of_dicts_is_refused_with_the_remedy():
+    with pytest.raises(ValueError, match="make a data frame"):
+        certify([{"a": 1}, {"a": 0}], values="errors")

@@ -138,6 +138,8 @@ def _numbers(source: Any) -> NDArray[Any]:
             raise ValueError(
                 "a list is read as rows: give series as a mapping from names to series"
             )
+        if isinstance(source[0], Mapping):
+            raise ValueError("a list of dicts is not read: make a data frame of it first")
         if type(source[0]) is np.ma.MaskedArray:
             source = np.ma.stack(source)
     if type(source) is not np.ndarray and np.ma.is_masked(source):

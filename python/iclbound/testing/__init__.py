@@ -1,4 +1,4 @@
-"""Test any implementation of a formula against the reference. Needs ``iclbound[testing]``.
+"""Test any implementation of a formula against the reference. Needs the ``testing`` extra.
 
 Examples
 --------
