@@ -70,7 +70,7 @@ def _sample(work: Work, calls: int) -> float:
     return (_CLOCK() - start) / calls
 
 
-def best_times(*works: Work, rounds: int = 7) -> list[float]:
+def best_times(*works: Work, rounds: int = 15) -> list[float]:
     """Return each one's best time over alternating rounds, after a call that warms it up.
 
     Work that takes over two seconds is timed only once, and over a minute is not warmed up.
@@ -94,7 +94,7 @@ def race(
     rivals: dict[str, Work],
     target: float = 1.0,
     narrow_target: float | None = None,
-    rounds: int = 7,
+    rounds: int = 15,
 ) -> Row:
     """Time `ours` on one thread against the fastest of `rivals`.
 

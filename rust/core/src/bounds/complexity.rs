@@ -3,7 +3,7 @@
 use super::{DELTA, KL, N};
 use crate::domain::Screen;
 use crate::float::{Reduced, split_small};
-use crate::formula::row;
+use crate::formula::{each_index, row};
 use crate::{Argument, BLOCK, Block, Scratch};
 
 /// `(kl + ln(m / delta)) / n`, for one of three m. Beside the logarithm's error, it has three
@@ -62,28 +62,41 @@ impl Complexity {
         bound: impl Fn(f64, [f64; R]) -> f64,
     ) -> bool {
         let mut screen = Screen::default();
+        let later = [kl.as_ptr(), rest.first().unwrap_or(&kl).as_ptr(), out.as_ptr()];
         if is_constant(n) && is_constant(delta) {
             screen.add_row(&[N, DELTA], [n[0], delta[0]]);
             let start = self.start(n[0], delta[0]);
-            for i in 0..BLOCK {
-                screen.add(&KL.domain, kl[i]);
-                screen.add_row(names, row(rest, i));
-                out[i] = bound(self.finish(kl[i], start), row(rest, i));
-            }
+            each_index(
+                later,
+                #[inline(always)]
+                |i| {
+                    screen.add(&KL.domain, kl[i]);
+                    screen.add_row(names, row(rest, i));
+                    out[i] = bound(self.finish(kl[i], start), row(rest, i));
+                },
+            );
         } else {
             let [slopes, arguments @ .., _, _, _] = &mut scratch.doubles;
-            for i in 0..BLOCK {
-                screen.add_row(&[N, DELTA], [n[i], delta[i]]);
-                let (slope, argument) = self.start(n[i], delta[i]);
-                slopes[i] = slope;
-                argument.store(arguments, i);
-            }
-            for i in 0..BLOCK {
-                screen.add(&KL.domain, kl[i]);
-                screen.add_row(names, row(rest, i));
-                let complexity = self.finish(kl[i], (slopes[i], Reduced::load(arguments, i)));
-                out[i] = bound(complexity, row(rest, i));
-            }
+            each_index(
+                [n.as_ptr(), delta.as_ptr()],
+                #[inline(always)]
+                |i| {
+                    screen.add_row(&[N, DELTA], [n[i], delta[i]]);
+                    let (slope, argument) = self.start(n[i], delta[i]);
+                    slopes[i] = slope;
+                    argument.store(arguments, i);
+                },
+            );
+            each_index(
+                later,
+                #[inline(always)]
+                |i| {
+                    screen.add(&KL.domain, kl[i]);
+                    screen.add_row(names, row(rest, i));
+                    let complexity = self.finish(kl[i], (slopes[i], Reduced::load(arguments, i)));
+                    out[i] = bound(complexity, row(rest, i));
+                },
+            );
         }
         screen.passed()
     }

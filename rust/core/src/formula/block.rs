@@ -1,5 +1,7 @@
 //! Blocks of points, and loops over them that the compiler vectorises.
 
+use std::ptr::slice_from_raw_parts;
+
 use super::Formula;
 use crate::float::prefetch;
 
@@ -77,9 +79,24 @@ pub(crate) fn any_declined(results: &[f64]) -> bool {
 
 /// Memory would otherwise stand idle while a block is computed, and be waited for afterwards.
 #[inline(always)]
-pub(crate) fn fetch_ahead(block: &[f64]) {
+pub(crate) fn fetch_ahead(values: *const [f64]) {
     const AHEAD: usize = 256;
-    for line in 0..block.len() / 8 {
-        prefetch(block.as_ptr().wrapping_add(AHEAD + 8 * line));
+    for line in 0..values.len() / 8 {
+        prefetch(values.cast::<f64>().wrapping_add(AHEAD + 8 * line));
+    }
+}
+
+/// Does `work` at each index of a block, and meanwhile fetches ahead in `columns`. All at once, the
+/// requests would fill the processor's queue and stall it.
+#[inline(always)]
+pub(crate) fn each_index<const N: usize>(columns: [*const f64; N], mut work: impl FnMut(usize)) {
+    const GROUP: usize = 32;
+    for group in 0..BLOCK / GROUP {
+        for column in columns {
+            fetch_ahead(slice_from_raw_parts(column.wrapping_add(group * GROUP), GROUP));
+        }
+        for index in group * GROUP..(group + 1) * GROUP {
+            work(index);
+        }
     }
 }

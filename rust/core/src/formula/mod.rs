@@ -6,7 +6,7 @@ mod block;
 use arrays::{evaluate_piece, in_pieces};
 use block::fill_groups;
 pub use block::{BLOCK, Block, Scratch};
-pub(crate) use block::{any_declined, fetch_ahead, groups, row};
+pub(crate) use block::{any_declined, each_index, fetch_ahead, groups, row};
 
 use crate::float::dispatch;
 use crate::{Argument, Error, Operand, Result, broadcast_shape};
