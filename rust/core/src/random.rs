@@ -7,7 +7,7 @@
 //! Every method fills `out[j][lane]` with draw `first_draw + j` of trial `first_trial + lane`. The
 //! number of lanes `L` is a power of two up to 64, and a stream has 2^40 draws for each trial.
 
-use crate::float::{dispatch, ln_scaled, max, polynomial, single};
+use crate::float::{Aligned, dispatch, ln_scaled, max, polynomial, single};
 
 /// Philox calls that are made side by side: enough to fill the vector pipelines.
 const BLOCK: usize = 64;
@@ -36,9 +36,8 @@ const COSINE: [f64; 8] = [
     -1.6929818701926524,
 ];
 
-/// Blocks that start on a cache line, because a vector that straddles two is slow to store.
-#[repr(align(64))]
-struct Blocks<T, const N: usize = 2>([[T; BLOCK]; N]);
+/// A value for each of the calls.
+type Blocks<T, const N: usize = 2> = Aligned<[[T; BLOCK]; N]>;
 
 /// One stream of random numbers for every trial of a run.
 ///
@@ -120,21 +119,23 @@ impl Random {
     #[inline(always)]
     fn chi_square_block<const L: usize>(self, first_trial: u64, first_draw: u64, out: &mut [f64]) {
         const PENDING: f64 = -1.0;
-        let Blocks([degrees, values]) = &mut Blocks([[0.0; BLOCK]; 2]);
+        let Aligned([degrees, values]) = &mut Aligned([[0.0; BLOCK]; 2]);
         degrees[..out.len()].copy_from_slice(out);
         for i in 0..BLOCK {
             values[i] = if degrees[i] > 0.0 { PENDING } else { 0.0 };
         }
+        let (mut words, mut normals) = (Aligned([[0; BLOCK]; 2]), Aligned([[0.0; BLOCK]; 2]));
         // An attempt fails less than 5% of the time, so 256 of them never do.
         for attempt in 0..256 {
             let source = Self { tag: self.tag | attempt << 40, ..self };
-            let mut words = source.words::<L>(first_trial, first_draw);
+            source.words::<L>(first_trial, first_draw, BLOCK, &mut words);
             // The angle and the test of acceptance each take half of the second word.
-            let Blocks([thresholds, cubes]) = &mut Blocks([[0.0; BLOCK]; 2]);
+            let Aligned([thresholds, cubes]) = &mut Aligned([[0.0; BLOCK]; 2]);
             for (threshold, word) in thresholds.iter_mut().zip(&mut words.0[1]) {
                 (*threshold, *word) = (ln(uniform(*word << 32)), *word & !LOW_HALF);
             }
-            let Blocks([normal, _]) = &normal_pairs(&words);
+            normal_pairs(&words, BLOCK, &mut normals);
+            let normal = &normals.0[0];
             let shape = |i: usize| 0.5 * max(degrees[i], 2.0) - 1.0 / 3.0;
             for i in 0..BLOCK {
                 let root = max(1.0 + normal[i] / (9.0 * shape(i)).sqrt(), 1e-50);
@@ -156,20 +157,24 @@ impl Random {
         out.copy_from_slice(&values[..out.len()]);
     }
 
-    /// Lays out a transform that makes `N` successive draws from each Philox call.
+    /// Lays out a transform that makes `N` successive draws from each Philox call. It is told how
+    /// many of the calls are needed.
     #[inline(always)]
     fn fill<const L: usize, const N: usize>(
         self,
         first_trial: u64,
         first_draw: u64,
         mut out: &mut [[f64; L]],
-        transform: fn(&Blocks<u64>) -> Blocks<f64, N>,
+        transform: fn(&Blocks<u64>, usize, &mut Blocks<f64, N>),
     ) {
         let (mut call, mut skipped) = (first_draw / N as u64, (first_draw % N as u64) as usize);
+        let (mut words, mut draws) = (Aligned([[0; BLOCK]; 2]), Aligned([[0.0; BLOCK]; N]));
         while !out.is_empty() {
-            let Blocks(draws) = &transform(&self.words::<L>(first_trial, call));
             let (rows, later) = out.split_at_mut(out.len().min(N * BLOCK / L - skipped));
-            let draw = |part: usize, call: usize| draws[part].as_chunks::<L>().0[call];
+            let calls = ((skipped + rows.len()).div_ceil(N) * L).next_multiple_of(16).min(BLOCK);
+            self.words::<L>(first_trial, call, calls, &mut words);
+            transform(&words, calls, &mut draws);
+            let draw = |part: usize, call: usize| draws.0[part].as_chunks::<L>().0[call];
             if rows.len() == N * BLOCK / L {
                 for (call, parts) in rows.as_chunks_mut::<N>().0.iter_mut().enumerate() {
                     for (part, row) in parts.iter_mut().enumerate() {
@@ -185,17 +190,20 @@ impl Random {
         }
     }
 
-    /// The 128 bits of `BLOCK / L` successive calls for each of `L` successive trials.
+    /// The 128 bits of `calls` calls: successive ones for each of `L` successive trials.
     #[inline(always)]
-    fn words<const L: usize>(self, first_trial: u64, first_call: u64) -> Blocks<u64> {
+    fn words<const L: usize>(
+        self,
+        first_trial: u64,
+        first_call: u64,
+        calls: usize,
+        Aligned([high, low]): &mut Blocks<u64>,
+    ) {
         const { assert!(L.is_power_of_two() && L <= BLOCK) };
-        let mut words = Blocks([[0; BLOCK]; 2]);
-        let [high, low] = &mut words.0;
-        for i in 0..BLOCK {
+        for i in 0..calls {
             let call = self.tag | (first_call + (i / L) as u64);
             (high[i], low[i]) = philox(call, first_trial.wrapping_add((i % L) as u64), self.seed);
         }
-        words
     }
 }
 
@@ -226,37 +234,33 @@ fn uniform(word: u64) -> f64 {
 }
 
 #[inline(always)]
-fn uniform_pairs(words: &Blocks<u64>) -> Blocks<f64> {
-    let mut pairs = Blocks([[0.0; BLOCK]; 2]);
+fn uniform_pairs(words: &Blocks<u64>, _calls: usize, pairs: &mut Blocks<f64>) {
     for (number, &word) in pairs.0.as_flattened_mut().iter_mut().zip(words.0.as_flattened()) {
         *number = uniform(word);
     }
-    pairs
 }
 
 #[inline(always)]
-fn normal_pairs(Blocks([radii, angles]): &Blocks<u64>) -> Blocks<f64> {
-    let mut pairs = Blocks([[0.0; BLOCK]; 2]);
+fn normal_pairs(Aligned([radii, angles]): &Blocks<u64>, calls: usize, pairs: &mut Blocks<f64>) {
     let [x, y] = &mut pairs.0;
-    for (radius, &word) in x.iter_mut().zip(radii) {
+    for (radius, &word) in x.iter_mut().zip(&radii[..calls]) {
         *radius = (-2.0 * ln(uniform(word))).sqrt();
     }
-    for i in 0..BLOCK {
+    for i in 0..calls {
         let (cosine, sine) = point_on_circle(angles[i]);
         (x[i], y[i]) = (x[i] * cosine, x[i] * sine);
     }
-    pairs
 }
 
 /// [`normal_pairs`] with half a word for the radius and half for the angle.
 #[inline(always)]
-fn coarse_normal_fours(words: &Blocks<u64>) -> Blocks<f64, 4> {
-    let Blocks(halves) = &mut Blocks([[0u32; BLOCK]; 4]);
+fn coarse_normal_fours(words: &Blocks<u64>, _calls: usize, fours: &mut Blocks<f64, 4>) {
+    let Aligned(halves) = &mut Aligned([[0u32; BLOCK]; 4]);
     let (tops, angles) = halves.as_flattened_mut().split_at_mut(2 * BLOCK);
     for (i, &word) in words.0.as_flattened().iter().enumerate() {
         (tops[i], angles[i]) = ((word >> 32) as u32, word as u32);
     }
-    let Blocks(coordinates) = &mut Blocks([[0f32; BLOCK]; 4]);
+    let Aligned(coordinates) = &mut Aligned([[0f32; BLOCK]; 4]);
     let (x, y) = coordinates.as_flattened_mut().split_at_mut(2 * BLOCK);
     for (radius, &top) in x.iter_mut().zip(&*tops) {
         // Both distances to the ends are kept, so the uniform number is accurate near 0 and near 1.
@@ -271,11 +275,9 @@ fn coarse_normal_fours(words: &Blocks<u64>) -> Blocks<f64, 4> {
         let (first, second) = if word & 1 << 30 == 0 { (cosine, sine) } else { (sine, cosine) };
         (x[i], y[i]) = (x[i] * first, x[i] * second);
     }
-    let mut fours = Blocks([[0.0; BLOCK]; 4]);
     for (wide, &narrow) in fours.0.as_flattened_mut().iter_mut().zip(coordinates.as_flattened()) {
         *wide = f64::from(narrow);
     }
-    fours
 }
 
 /// The terms that matter in single precision.
@@ -373,10 +375,11 @@ mod tests {
 
     #[test]
     fn coarse_normals_are_box_and_mullers_to_single_precision() {
-        let mut words = Random::new(5).words::<1>(0, 0);
+        let (mut words, mut normals) = (Aligned([[0; BLOCK]; 2]), Aligned([[0.0; BLOCK]; 4]));
+        Random::new(5).words::<1>(0, 0, BLOCK, &mut words);
         words.0[0][..2].copy_from_slice(&[0, !0]);
-        let Blocks(normals) = coarse_normal_fours(&words);
-        let (x, y) = normals.as_flattened().split_at(2 * BLOCK);
+        coarse_normal_fours(&words, BLOCK, &mut normals);
+        let (x, y) = normals.0.as_flattened().split_at(2 * BLOCK);
         for (i, &word) in words.0.as_flattened().iter().enumerate() {
             let radius = (-2.0 * (((word >> 33) as f64 + 0.5) / 2f64.powi(31)).ln()).sqrt();
             // The angle's bits are signed here, and offset in double precision.
