@@ -95,7 +95,8 @@ def _csv_numbers(path: Path) -> object:
 def _csv_rows(folder: Path) -> Iterator[Row]:
     path, pandas, arrow = folder / "t.csv", {"pandas": pd.read_csv}, {"PyArrow": _arrow_csv}
     yield _race("CSV, 200 x 20", EXAMPLE, pandas)
-    yield _race("CSV, 200 x 20", EXAMPLE, {"the csv module": _csv_numbers})
+    loadtxt = partial(np.loadtxt, delimiter=",", skiprows=1)
+    yield _race("CSV, 200 x 20", EXAMPLE, {"the csv module": _csv_numbers, "NumPy": loadtxt})
     _write_csv(path, ERRORS, 1_000_000)
     yield _race("CSV, 1e6 x 20, 0/1", path, pandas)
     yield _race("CSV, 1e6 x 20, 0/1", path, arrow)
