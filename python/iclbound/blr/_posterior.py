@@ -87,7 +87,7 @@ class Posterior:
         with np.errstate(all="ignore"):
             predictions = rows @ self._gaussian.mean
         # A bad value shows in its row's prediction, so good data are read only once.
-        if not np.vdot(predictions, predictions) < 1e99:
+        if not _plainly_in_range(predictions):
             _checked_values("x", x)
         return predictions if predictions.ndim else float(predictions)
 
@@ -258,10 +258,14 @@ def _column_names(x: object) -> tuple[Hashable, ...] | None:
     return None if columns is None else tuple(columns)
 
 
+def _plainly_in_range(values: Floats) -> bool:
+    """One quick pass, which clears all ordinary data and no NaN."""
+    return bool(np.vdot(values, values) < _LARGEST_VALUE**2 / 10)
+
+
 def _checked_values(name: str, values: object) -> Floats:
     array = as_floats(name, values)
-    # One quick pass clears all ordinary data.
-    if np.vdot(array, array) < 1e99:
+    if _plainly_in_range(array):
         return array
     if not -_LARGEST_VALUE <= array.min(initial=0.0) <= array.max(initial=0.0) <= _LARGEST_VALUE:
         index = np.unravel_index(np.argmin(abs(array) <= _LARGEST_VALUE), array.shape)
