@@ -93,8 +93,8 @@ def _value_and_tangent(call: _Call, arrays: tuple[jax.Array, ...], tangents: Any
         for place, tangent in enumerate(call.arguments(tangents))
         if not isinstance(tangent, float | SymbolicZero)
     }
-    if max(moving) >= derivatives.differentiable_count(call.name):
-        raise derivatives.no_derivative(call.name, max(moving), "use jax.lax.stop_gradient on it")
+    wanted = [place in moving for place in range(len(call.constants))]
+    derivatives.check_wanted(call.name, wanted, "use jax.lax.stop_gradient on it")
     # Slopes come from the bound before it is rounded to a narrow type.
     widest = jnp.result_type(float)
     wide = _value(replace(call, dtype=widest), *arrays)

@@ -106,3 +106,15 @@ def test_bad_input_is_named():
         differentiable.maurer(torch.tensor([0.5, 1.5]), 1.0, 100)
     with pytest.raises(ValueError, match="catoni has no derivative in temperature"):
         differentiable.catoni(0.1, 1.0, 100, temperature=torch.ones((), requires_grad=True))
+
+
+@each_bound
+@pytest.mark.parametrize("shape", [(), (1, 1), (5,)])
+def test_first_derivatives_are_those_that_can_be_differentiated_again(name, shape, uniform):
+    arguments = uniform(0.05, 0.7, *shape), uniform(0.01, 0.5, *shape)
+    options = {key: torch.tensor([value]) for key, value in OPTIONS[name].items()}
+    result = getattr(differentiable, name)(*arguments, **options)
+    outer = torch.stack([torch.ones_like(result), -3 * torch.ones_like(result)])
+    quick = torch.autograd.grad(result, arguments, outer, retain_graph=True, is_grads_batched=True)
+    general = torch.autograd.grad(result, arguments, outer[1], create_graph=True)
+    torch.testing.assert_close([each[1] for each in quick], list(general), rtol=1e-13, atol=0)

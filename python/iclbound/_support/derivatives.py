@@ -6,11 +6,14 @@ side, are finite, and are zero where a bound is cut off at 0 or 1. They are NaN 
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from iclbound._core import bounds as core
+from iclbound._core import kernels
 
 _INSIDE = 1e-12
 """A slope that is infinite, at a risk of 0 or 1 or at c = 0, is taken this share inside."""
@@ -40,6 +43,11 @@ ON_FLOATS = Operations(
     math.expm1,
     core.kl_inv_upper,
     2.0**-1022,
+)
+
+# NumPy's own log1p would take longer than all the rest of a rule.
+ON_ARRAYS = Operations(
+    np.where, np.maximum, np.log, kernels.ln_1p, np.expm1, core.kl_inv_upper, 2.0**-1022
 )
 
 _Slopes: TypeAlias = tuple[Callable[[], Any], ...]
@@ -132,14 +140,16 @@ _RULES: dict[str, tuple[int, Callable[..., _Slopes]]] = {
 }
 
 
-def differentiable_count(name: str) -> int:
-    """Return how many of the formula's leading arguments it has a derivative in."""
-    return _RULES[name][0] if name in _RULES else 0
+DIFFERENTIABLE = dict.fromkeys(core.arguments, 0) | {name: rule[0] for name, rule in _RULES.items()}
+"""How many of each formula's leading arguments it has a derivative in."""
 
 
-def no_derivative(name: str, place: int, remedy: str) -> ValueError:
-    """Return the error for a derivative in an argument past those."""
-    return ValueError(f"{name} has no derivative in {core.arguments[name][place]}: {remedy}")
+def check_wanted(name: str, wanted: Sequence[bool], remedy: str) -> None:
+    """Refuse a derivative that is `wanted` in an argument past those."""
+    count = DIFFERENTIABLE[name]
+    if True in wanted[count:]:
+        argument = core.arguments[name][wanted.index(True, count)]
+        raise ValueError(f"{name} has no derivative in {argument}: {remedy}")
 
 
 def slopes(name: str, operations: Operations, value: Any, *arguments: Any) -> _Slopes:

@@ -7,6 +7,7 @@ does the plain case, in a fraction of the time.
 
 import functools
 import itertools
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -23,13 +24,14 @@ from iclbound._support import derivatives
 from iclbound._support.adapters import ARRAY_FORMULAS, SIGNS, SUMMED, or_nan
 from iclbound._support.arrays import as_floats
 from iclbound._support.subnormals import keeps_subnormals
-from iclbound.torch.tensors import Value, from_core, result_kind, to_core, widest
+from iclbound.torch.tensors import CPU, Value, from_core, result_kind, to_core, widest
 
 _FORMULAS: dict[str, Any] = {name: getattr(core, name, None) for name in ARRAY_FORMULAS} | {
     SUMMED: bounds.gaussian_kl
 }
 _SIGNS = {name: SIGNS[formulas.get(name).side] for name in ARRAY_FORMULAS}
-_NUMBERS = float, int, torch.SymFloat, torch.SymInt
+_NUMBERS = {float, int, torch.SymFloat, torch.SymInt}
+_DTYPE = operator.attrgetter("dtype")
 _UNTRACED = {Tensor, torch.nn.Parameter, float, int}
 
 
@@ -38,11 +40,15 @@ def _is_untraced(arguments: Sequence[Value]) -> bool:
     return _UNTRACED.issuperset(map(type, arguments)) and get_proxy_mode() is None
 
 
+def _result_kind(name: str, arguments: Sequence[Value]) -> tuple[torch.dtype, torch.device]:
+    """Tensors for n or delta matter only beside a risk and a KL that are plain numbers."""
+    leading = arguments[: derivatives.DIFFERENTIABLE[name]]
+    return result_kind(*arguments if _NUMBERS.issuperset(map(type, leading)) else leading)
+
+
 def _kinds(name: str, arguments: Sequence[Value]) -> tuple[torch.dtype, torch.dtype, torch.device]:
     """Return the dtypes of the result and of its derivatives, and their device."""
-    leading = arguments[: derivatives.differentiable_count(name)]
-    has_tensor = any(isinstance(x, Tensor) for x in leading)
-    dtype, device = result_kind(*leading if has_tensor else arguments)
+    dtype, device = _result_kind(name, arguments)
     # The slopes of the sum do not cancel, and there may be millions of them.
     wide = torch.promote_types(dtype, torch.float32) if name == SUMMED else widest(device)
     return dtype, wide, device
@@ -105,8 +111,7 @@ def _chain(
 ) -> list[Tensor | None]:
     """Return each argument's gradient, from that of the result."""
     gradients: list[Tensor | None] = [None] * len(arguments)
-    if any(needed[len(slopes) :]):
-        raise derivatives.no_derivative(name, needed.index(True, len(slopes)), "detach it")
+    derivatives.check_wanted(name, needed, "detach it")
     for place in itertools.compress(range(len(slopes)), needed):
         if name == SUMMED:
             gradient = _for_each_term(outer[..., None] * slopes[place](), arguments)
@@ -193,8 +198,7 @@ class _Formula(Function):
     def jvp(ctx: Any, _name: None, *tangents: Tensor | None) -> tuple[Tensor, Tensor]:
         name = ctx.formula
         moving = {place: tangent for place, tangent in enumerate(tangents) if tangent is not None}
-        if max(moving, default=-1) >= derivatives.differentiable_count(name):
-            raise derivatives.no_derivative(name, max(moving), "detach it")
+        derivatives.check_wanted(name, [each is not None for each in tangents], "detach it")
         # Without this switch, which has no public form, jacfwd(jacfwd(f)) is silently zero.
         with forward_ad._set_fwd_grad_enabled(True):
             saved = [forward_ad.unpack_dual(tensor).primal for tensor in ctx.saved_tensors]
@@ -223,46 +227,69 @@ class _Eager(Function):
     @staticmethod
     def forward(ctx: Any, name: str, *arguments: Any) -> Tensor:
         values = list(map(to_core, arguments))
-        ctx.values, ctx.exact = values, _FORMULAS[name](*values)
-        ctx.kinds = dtype, _, device = _kinds(name, arguments)
-        _remember(ctx, name, arguments)
-        return from_core(np.array(ctx.exact), dtype, device, _SIGNS[name])
+        exact = _FORMULAS[name](*values)
+        dtype, device = _result_kind(name, arguments)
+        needed = ctx.needs_input_grad[1:]
+        if True in needed:
+            derivatives.check_wanted(name, needed, "detach it")
+            tensors = _remember(ctx, name, arguments)
+            # `_chain` keeps a half-precision gradient finite.
+            if name == SUMMED or device is not CPU or torch.float16 in map(_DTYPE, tensors):
+                ctx.slopes, ctx.exact = None, np.array(exact)
+            else:
+                ctx.slopes = _slopes_in_numpy(name, exact, values, needed)
+        return from_core(exact, dtype, device, _SIGNS[name])
 
     @staticmethod
     def backward(ctx: Any, outer: Tensor) -> tuple[Tensor | None, ...]:
+        if ctx.slopes and not torch.is_grad_enabled():
+            return None, *[None if slope is None else outer * slope for slope in ctx.slopes]
         name, arguments = ctx.formula, _recall(ctx, ctx.saved_tensors)
         if torch.is_grad_enabled():
-            slopes = _slopes(name, _Formula.apply(name, *arguments)[1], arguments)
-        elif name != SUMMED and outer.numel() == 1:
-            # On floats, the rule takes a tenth of the time.
-            values = [
-                x.item() if isinstance(x, np.ndarray) else x for x in (ctx.exact, *ctx.values)
-            ]
-            slopes = derivatives.slopes(name, derivatives.ON_FLOATS, *values)
+            wide = _Formula.apply(name, *arguments)[1]
         else:
-            _, dtype, device = ctx.kinds
-            slopes = _slopes(name, from_core(ctx.exact, dtype, device, _SIGNS[name]), arguments)
+            wide = from_core(ctx.exact, *_kinds(name, arguments)[1:], _SIGNS[name])
+        slopes = _slopes(name, wide, arguments)
         return None, *_chain(name, arguments, ctx.needs_input_grad[1:], outer, slopes)
+
+
+def _slopes_in_numpy(
+    name: str, exact: Any, values: list[Any], needed: Sequence[bool]
+) -> list[Value | None]:
+    """Return the slope in each argument that needs one, in a fraction of torch's time."""
+    if type(exact) is not float and exact.size == 1:
+        exact, *values = [x.item() if type(x) is np.ndarray else x for x in (exact, *values)]
+    if type(exact) is float:
+        slopes = derivatives.slopes(name, derivatives.ON_FLOATS, exact, *values)
+        return [slopes[place]() if each else None for place, each in enumerate(needed)]
+    with np.errstate(all="ignore"):
+        slopes = derivatives.slopes(name, derivatives.ON_ARRAYS, exact, *values)
+        return [
+            torch.from_numpy(slopes[place]()) if each else None for place, each in enumerate(needed)
+        ]
+
+
+def _tensor_or_number(argument: formulas.Argument, value: Any) -> Any:
+    if isinstance(value, Tensor) or type(value) in _NUMBERS:
+        return value
+    floats = as_floats(argument.name, value)
+    return torch.tensor(floats) if floats.ndim else float(floats)
 
 
 # The compiler refuses to look inside a Function that has a `jvp`, but can trace through one.
 @torch.compiler.allow_in_graph  # type: ignore[untyped-decorator]
-def evaluate(name: str, *given: Any) -> Tensor:
+def evaluate(name: str, *arguments: Any) -> Any:
     """Return the formula of this name at tensors or numbers."""
-    # There is no public way to ask this.
-    arguments, is_plain = list(given), not torch._C._are_functorch_transforms_active()
-    for place, value in enumerate(given):
-        if isinstance(value, Tensor):
-            if value.requires_grad and place >= derivatives.differentiable_count(name):
-                raise derivatives.no_derivative(name, place, "detach it")
-            is_plain = is_plain and forward_ad.unpack_dual(value).tangent is None
-            if name == SUMMED and not value.ndim:
-                arguments[place] = value[None]
-        elif type(value) not in _NUMBERS:
-            floats = as_floats(formulas.get(name).arguments[place].name, value)
-            arguments[place] = torch.tensor(floats) if floats.ndim else float(floats)
-    if is_plain and _is_untraced(arguments):
-        result: Tensor = with_subnormals(functools.partial(_Eager.apply, name, *arguments))
-    else:
-        result = _Formula.apply(name, *arguments)[0]
-    return result
+    if not _UNTRACED.issuperset(map(type, arguments)):
+        arguments = tuple(map(_tensor_or_number, formulas.get(name).arguments, arguments))
+    # There is no public way to ask whether `torch.func` is at work.
+    if _is_untraced(arguments) and not torch._C._are_functorch_transforms_active():
+        try:
+            return with_subnormals(functools.partial(_Eager.apply, name, *arguments))
+        except NotImplementedError:
+            pass  # An argument carries a forward derivative, and `_Eager` has no `jvp`.
+    needed = [isinstance(value, Tensor) and value.requires_grad for value in arguments]
+    derivatives.check_wanted(name, needed, "detach it")
+    if name == SUMMED:
+        arguments = tuple(x[None] if isinstance(x, Tensor) and not x.ndim else x for x in arguments)
+    return _Formula.apply(name, *arguments)[0]

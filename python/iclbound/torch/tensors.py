@@ -8,35 +8,37 @@ from torch import Tensor
 
 Value: TypeAlias = Tensor | float
 
-_CPU = torch.device("cpu")
+CPU = torch.device("cpu")
 
 
 def to_core(value: Value) -> Any:
-    """Return a number or an array with exactly the same values."""
+    """Return a number, or a float64 array, with the same values."""
     if not isinstance(value, Tensor):
         return value
     if not value.ndim:
         return value.item()
     if value.dtype == torch.bfloat16:
         value = value.float()
-    return value.numpy(force=True)
+    array = value.numpy(force=True)
+    # A complex array is left for the core to refuse.
+    return array if array.dtype.kind == "c" else array.astype(np.float64, order="C", copy=False)
 
 
 def result_kind(*values: Value) -> tuple[torch.dtype, torch.device]:
     """Return the common floating dtype of the tensors among `values`, and their device."""
-    dtype, device = None, _CPU
+    dtype, device = None, CPU
     for value in values:
         if isinstance(value, Tensor):
             if value.dtype is not dtype and value.is_floating_point():
                 dtype = value.dtype if dtype is None else torch.promote_types(dtype, value.dtype)
-            if device is _CPU and not value.is_cpu:
+            if device is CPU and not value.is_cpu:
                 device = value.device
     return dtype or torch.get_default_dtype(), device
 
 
 def widest(device: torch.device) -> torch.dtype:
     """Return the most precise dtype that `device` has."""
-    return torch.float32 if device is not _CPU and device.type == "mps" else torch.float64
+    return torch.float32 if device is not CPU and device.type == "mps" else torch.float64
 
 
 def from_core(value: Any, dtype: torch.dtype, device: torch.device, sign: int) -> Tensor:
@@ -58,4 +60,4 @@ def from_core(value: Any, dtype: torch.dtype, device: torch.device, sign: int) -
             bits += nearest < exact
         elif sign < 0:
             bits -= nearest > exact
-    return result if device is _CPU else result.to(device)
+    return result if device is CPU else result.to(device)

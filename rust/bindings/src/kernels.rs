@@ -1,6 +1,6 @@
-//! Inner functions, unchecked, for the tests that tie them to the rounding proofs.
+//! Inner functions, for the tests that tie them to the rounding proofs.
 
-use iclbound::{bounds, float};
+use iclbound::{Argument, Domain, Formula, bounds, float};
 use pyo3::prelude::*;
 
 /// ln x.
@@ -15,10 +15,17 @@ fn ln_scaled(x: f64, shift: i32) -> f64 {
     float::ln_scaled(x, shift.into())
 }
 
-/// ln(1 + x).
-#[pyfunction]
-fn ln_1p(x: f64) -> f64 {
-    float::ln_1p(x)
+/// ln(1 + x), which the derivatives also take of whole arrays.
+struct LnOnePlus;
+
+impl Formula<1> for LnOnePlus {
+    const ARGUMENTS: [Argument; 1] =
+        [Domain::range((-1f64).next_up(), 1.0 / f64::MIN_POSITIVE, "in (-1, 2^1022]").named("x")];
+
+    #[inline(always)]
+    fn kernel([x]: [f64; 1]) -> f64 {
+        float::ln_1p(x)
+    }
 }
 
 /// exp x.
@@ -42,7 +49,7 @@ fn kl_attempt(upper: bool, q: f64, c: f64, guess: f64, w: f64) -> f64 {
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(ln, module)?)?;
     module.add_function(wrap_pyfunction!(ln_scaled, module)?)?;
-    module.add_function(wrap_pyfunction!(ln_1p, module)?)?;
+    formulas! { module; ln_1p: LnOnePlus(x); }
     module.add_function(wrap_pyfunction!(exp, module)?)?;
     module.add_function(wrap_pyfunction!(exp_m1, module)?)?;
     module.add_function(wrap_pyfunction!(kl_attempt, module)?)

@@ -176,7 +176,7 @@ unsafe fn in_batches<const N: usize>(
 fn evaluate_batch<const N: usize, F: Formula<N>>(columns: [&[f64]; N], results: &mut [f64]) {
     if results.len() == 1 || F::evaluate_many(columns.map(Operand::flat), results).is_err() {
         for (row, result) in results.iter_mut().enumerate() {
-            *result = at_point::<N, F>(columns.map(|column| column[row % column.len()]));
+            *result = at_point::<N, F>(|| columns.map(|column| column[row % column.len()]));
         }
     }
 }

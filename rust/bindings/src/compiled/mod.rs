@@ -36,15 +36,17 @@ macro_rules! exported_formulas {
         $module.add_function(wrap_pyfunction!($name, $module)?)?;
 
         extern "C" fn scalar($($argument: f64),+) -> f64 {
-            $crate::compiled::at_point::<_, $formula>([$($argument),+])
+            $crate::compiled::at_point::<_, $formula>(|| [$($argument),+])
         }
         $crate::compiled::export_formula::<_, $formula>($module, stringify!($name), scalar as _)?;
     })+};
 }
 
+/// The `arguments` are gathered inside the guard. An array made outside it is copied with a wider
+/// load than the stores that made it, which stalls the processor for a third of a kl inverse.
 #[inline(always)]
-pub fn at_point<const N: usize, F: Formula<N>>(arguments: [f64; N]) -> f64 {
-    with_subnormals(|| F::evaluate(arguments).unwrap_or(f64::NAN))
+pub fn at_point<const N: usize, F: Formula<N>>(arguments: impl FnOnce() -> [f64; N]) -> f64 {
+    with_subnormals(|| F::evaluate(arguments()).unwrap_or(f64::NAN))
 }
 
 /// Has the signature of a NumPy ufunc's inner loop: `N` inputs, then the output; steps in bytes.
