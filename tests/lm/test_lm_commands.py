@@ -48,7 +48,7 @@ def test_json_is_all_that_goes_to_stdout(tiny_folder, files, tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--k", "1;2"], "not a list such as"),
+        (["--k", "1;2"], "not a list of numbers"),
         (["--k", "20"], "the largest k that fits is"),
         (["--k", "20", "--k", "1"], "the largest k that fits is"),
         (["--task", "agnews"], "has one --task, not 2"),

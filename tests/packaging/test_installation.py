@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -78,13 +79,21 @@ def test_the_main_job_and_verify_with_the_newest_dependencies(source, tmp_path):
     assert json.loads(text)["upper"] == pytest.approx(0.382304087079, abs=5e-12)
     (tmp_path / "certificate.json").write_text(text)
     assert "prompt_00" in run(iclbound, "verify", "certificate.json", cwd=tmp_path)
-    plot = [iclbound, "certify", EXAMPLE, "--values", "errors", "--plot", "a.png"]
-    assert 'pip install "matplotlib>=3.9"' in run(*plot, cwd=tmp_path, status=2)
 
 
 @pytest.fixture(scope="module")
 def built_wheel(tmp_path_factory):
     return wheel(tmp_path_factory.mktemp("wheel"))
+
+
+@pytest.mark.parametrize("installer", [[], ["pip"]], ids=["uv", "pip"])
+def test_the_remedy_for_a_missing_extra_works_as_printed(installer, built_wheel, tmp_path):
+    python = install(tmp_path, built_wheel, *installer) / "python"
+    needing = [python, "-c", "from iclbound.testing import strategies"]
+    remedy = shlex.split(run(*needing, cwd=tmp_path, status=1).rpartition("run: ")[2])
+    assert str(python) in remedy
+    run(*remedy) if installer else tool(*remedy)
+    run(*needing, cwd=tmp_path)
 
 
 def test_c_cython_and_numba_reach_an_installed_wheel(built_wheel, tmp_path):

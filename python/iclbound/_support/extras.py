@@ -1,6 +1,9 @@
 """Imports the optional dependencies, and says how to install one that is missing."""
 
-from importlib import import_module
+import os
+import shlex
+import sys
+from importlib import import_module, util
 from types import ModuleType
 
 
@@ -27,4 +30,8 @@ def _install_command(extra: str) -> str:
     except metadata.PackageNotFoundError:
         declared = []
     packages = [name for name, _, marker in declared if f"'{extra}'" in marker.replace('"', "'")]
-    return "pip install " + " ".join(f'"{name.strip()}"' for name in packages or [f".[{extra}]"])
+    # The `pip` on the path may be another Python's, and uv makes environments without one.
+    python = shlex.quote(sys.executable) if os.name == "posix" else sys.executable
+    has_pip = util.find_spec("pip") is not None
+    install = f"{python} -m pip install" if has_pip else f"uv pip install --python {python}"
+    return " ".join([install, *(f'"{name.strip()}"' for name in packages or [f".[{extra}]"])])

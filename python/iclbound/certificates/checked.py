@@ -333,8 +333,9 @@ def declared(values: str | None, stated: str | None) -> str:
     values = stated if values is None else values
     if not isinstance(values, str) or values not in FAILURE:
         raise ValueError(
-            "values (--values) must say what a cell means: errors or correct (0 or 1 only), "
-            "losses or scores (anywhere in [0, 1])" + (f"; not {values!r}" if values else "")
+            "values (--values) must say what a cell means: correct (1 is right, 0 is wrong), "
+            "errors (the reverse), scores (higher is better) or losses (lower is)"
+            + (f"; not {values!r}" if values else "")
         )
     if stated is not None and FAILURE[stated] != FAILURE[values]:
         better = "higher" if FAILURE[stated] == 0 else "lower"

@@ -36,7 +36,10 @@ def report_format(path: str | os.PathLike[str]) -> str:
     """Return the format that `path` asks for; call it before long work, to fail early."""
     suffix = Path(path).suffix.lower()
     if suffix not in (".html", ".md"):
-        raise ValueError(f"a report's name must end in .html or .md, not {os.fspath(path)!r}")
+        raise ValueError(
+            f"a report's name must end in .html or .md, not {os.fspath(path)!r}. "
+            "For the certificate itself, use --json > FILE, or to_json() in Python"
+        )
     return suffix
 
 
@@ -91,8 +94,8 @@ def _html(certificate: Certificate, heading: str) -> Iterator[str]:
         yield f'<p class="{"passed" if gate.passed else "failed"}">{as_html(gate.verdict)}</p>'
     try:
         figure = plot_certificate(certificate, titled=False)
-    except MissingExtraError as error:
-        yield f'<p class="note">There is no plot: {as_html(str(error))}</p>'
+    except MissingExtraError:
+        yield '<p class="note">There is no plot, since matplotlib is not installed.</p>'
     else:
         yield f"<figure>{image(figure, 'The bounds of the table below')}</figure>"
     findings = certificate.findings()

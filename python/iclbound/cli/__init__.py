@@ -6,6 +6,7 @@ import sys
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from difflib import get_close_matches
 from importlib import import_module
 from typing import Any
 
@@ -18,6 +19,15 @@ from iclbound._support.printing import escape_controls
 
 # Status 1 is kept for a check that failed. A signal's status is 128 plus its number, as in a shell.
 _BAD_INPUT, _UNEXPECTED, _INTERRUPTED, _CLOSED_PIPE = 2, 3, 130, 141
+
+_COMMANDS = {
+    "Certify results that you have": (
+        ("certify", "compare", "rank", "quantile", "tail", "classifier", "plan", "verify")
+    ),
+    "Run prompts on a model": ("choose", "measure"),
+    "Check formulas and published numbers": ("bound", "audit", "coverage", "falsify"),
+    "The two papers that iclbound implements": ("claims", "simulate", "reproduce"),
+}
 
 
 class LazyGroup(click.Group):
@@ -39,6 +49,15 @@ class LazyGroup(click.Group):
         command: click.Command = import_module(f"{__name__}.{self.modules[cmd_name]}").command
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        # Click's own suggestions leave out the commands that are not imported yet.
+        nearest = get_close_matches(args[0], self.list_commands(ctx), n=1)
+        if nearest and nearest != args[:1] and not ctx.resilient_parsing:
+            ctx.fail(f"No such command {args[0]!r}. Did you mean {nearest[0]!r}?")
+        return super().resolve_command(ctx, args)
+
 
 class _Program(LazyGroup):
     """The outermost group, which chooses the exit status of whatever stops a command."""
@@ -53,6 +72,12 @@ class _Program(LazyGroup):
     def invoke(self, ctx: click.Context) -> Any:
         with _exit_statuses():
             return super().invoke(ctx)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, names in _COMMANDS.items():
+            commands = filter(None, (self.get_command(ctx, name) for name in names))
+            with formatter.section(heading):
+                formatter.write_dl([(f"{c.name:10}", c.get_short_help_str(80)) for c in commands])
 
 
 @contextmanager
@@ -106,36 +131,21 @@ def _discard_unwritable_output() -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-_COMMANDS = [
-    "certify",
-    "compare",
-    "rank",
-    "quantile",
-    "tail",
-    "classifier",
-    "plan",
-    "verify",
-    "bound",
-    "audit",
-    "coverage",
-    "falsify",
-    "claims",
-    "choose",
-    "measure",
-    "simulate",
-    "reproduce",
-]
-
-
 @click.group(
     "iclbound",
     cls=_Program,
-    modules={name: name for name in _COMMANDS},
+    modules={name: name for names in _COMMANDS.values() for name in names},
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__)
 def main() -> None:
     """Guarantees on the true error of prompted models.
+
+    Give it results on some examples, and it bounds the error on new ones. For a table in which 1
+    means a right answer:
+
+    \b
+      iclbound certify results.csv --values correct
 
     The exit status is 0 on success, and 1 only when a check fails. It is 2 for bad input or too
     little memory, 3 for an unexpected error, 130 after Ctrl-C and 141 for a closed pipe.

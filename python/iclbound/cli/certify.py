@@ -1,7 +1,6 @@
 """`iclbound certify`: a guarantee from a table of results."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import click
@@ -10,110 +9,127 @@ from iclbound.certificates import Certificate, certify, certify_mixture, certify
 from iclbound.certificates.gate import requested_gate
 from iclbound.certificates.judged import named_columns
 from iclbound.certificates.judging import certify_columns
-from iclbound.cli import output, tables
-from iclbound.cli.reading import from_files, reader_options
+from iclbound.cli import certificates, output
+from iclbound.cli.reading import read_files, reader_options
+from iclbound.cli.sections import SectionedCommand
 from iclbound.readers import plain_number, read_records
 
+_KEYWORDS = ("values", "delta", "tried", "clusters", "max_risk", "min_score", "require")
+_NOT_WITH_A_MIXTURE_OR_SEQUENCE = ("two_sided", "log_prior", "average", "slices", "every_slice")
 _NOT_WITH_A_JUDGE = (
-    *("tried", "clusters", "log_prior", "two_sided", "holdout", "mixture", "sequence", "pick"),
-    *("require", "candidate_column", "rerun_column", "value_column", "by", "reduce"),
-    *("average", "slices"),
+    *_NOT_WITH_A_MIXTURE_OR_SEQUENCE,
+    *("tried", "clusters", "holdout", "mixture", "sequence", "pick", "require"),
+    *("candidate_column", "rerun_column", "value_column", "by", "reduce"),
 )
 
 
-@click.command("certify", short_help="Bound the true risk of the best of several candidates.")
-@tables.certificate_options
-@click.option(
-    "--log-prior",
-    metavar="FILE",
-    help="A table with the columns candidate and log_prior: ln P for a probability over all "
-    "prompts, fixed in advance. Unlike --tried, it covers prompts that an optimiser wrote.",
+@click.command(
+    "certify",
+    short_help="Bound the true error or score of the best prompt or model.",
+    cls=SectionedCommand,
+    headings={
+        "max_risk": certificates.GATE_HEADING,
+        "average": "Benchmarks of subtasks, from logs or --by",
+        "judge": "Grades from a model, with a few trusted labels",
+        "log_prior": "Other methods, to be chosen before seeing the results",
+        **certificates.HEADINGS,
+    },
 )
-@tables.average_option
+@certificates.table_options
+@click.option("--two-sided", is_flag=True, help="Also bound how good each candidate could be.")
+@certificates.limit_options
+@certificates.choice_options
+@certificates.average_option
 @click.option(
-    "--slices", is_flag=True, help="Also bound each subtask; all the bounds hold at once."
+    "--slices", is_flag=True, help="Also bound each subtask. All the bounds hold at once."
 )
-@click.option("--judge", metavar="COLUMN", help="A judge's result on every row. Needs --gold.")
+@click.option("--every-slice", is_flag=True, help="Hold each subtask to the limit too.")
+@click.option("--judge", metavar="COLUMN", help="The model's grade, on every row. Needs --gold.")
 @click.option(
     "--gold",
     metavar="COLUMN",
     help="Trusted labels on a random part of the rows, and blank elsewhere. The bound is on these, "
     "and the judge tightens it.",
 )
-@click.option("--two-sided", is_flag=True, help="Also bound the risks from below.")
-@click.option("--holdout", is_flag=True, help="Tighter with hundreds of similar candidates.")
-@click.option("--seed", type=int, help="The seed for --holdout or a graded --judge.  [default: 0]")
-@click.option("--mixture", is_flag=True, help="Certify drawing a candidate at random per query.")
-@click.option("--sequence", is_flag=True, help="Rows arrived in order; stopping early is allowed.")
-@tables.limit_options
-@click.option("--every-slice", is_flag=True, help="Each subtask must meet that limit too.")
-@tables.choice_options
-@tables.report_options
+@click.option(
+    "--log-prior",
+    metavar="FILE",
+    help="Cover prompts that an optimiser wrote from these results. FILE has the columns candidate "
+    "and log_prior: ln P, for a probability over all prompts that was fixed in advance.",
+)
+@click.option(
+    "--holdout",
+    is_flag=True,
+    help="Also pick the winner on some rows and bound it on the rest. This is tighter with "
+    "hundreds of similar candidates.",
+)
+@click.option(
+    "--mixture",
+    is_flag=True,
+    help="Bound the risk of drawing a candidate at random for each query.",
+)
+@click.option(
+    "--sequence",
+    is_flag=True,
+    help="Give a bound that holds even if you chose when to stop. Rows must be in the order run.",
+)
+@click.option(
+    "--seed", default=0, show_default=True, help="Shuffles rows for --holdout or --judge."
+)
+@certificates.report_options
 @reader_options
-def command(
-    files: tuple[str, ...],
-    values: str | None,
-    delta: float,
-    tried: int | None,
-    pick: str | None,
-    clusters: bool,
-    log_prior: str | None,
-    average: str | None,
-    slices: bool,
-    judge: str | None,
-    gold: str | None,
-    two_sided: bool,
-    holdout: bool,
-    seed: int | None,
-    mixture: bool,
-    sequence: bool,
-    max_risk: float | None,
-    min_score: float | None,
-    every_slice: bool,
-    require: str | None,
-    as_json: bool,
-    plot: str | None,
-    **reading: Any,
-) -> None:
-    """Bound the true risk of the best candidate, allowing for having picked it.
+def command(files: tuple[str, ...], **given: Any) -> None:
+    """Bound how well the best candidate does on new examples, allowing for having picked it.
 
-    A FILE is a table (CSV, JSONL, Parquet or xlsx) with a row for each example and a column for
-    each candidate, or a log of lm-evaluation-harness, Inspect or promptfoo. Several files are
-    several candidates, joined by example; logs of different tasks, or a folder of them, are the
-    subtasks of one benchmark. Risk is the error rate, the mean loss, or 1 minus the mean score.
+    A candidate is a prompt or a model. Its risk is its error rate, its mean loss, or 1 minus its
+    mean score.
+
+    A FILE is a table (CSV, JSON, JSON Lines, Parquet or xlsx) with a row for each example and a
+    column for each candidate, or a log of lm-evaluation-harness, Inspect or promptfoo. Several
+    files are several candidates, joined by example. Logs of different tasks, or a folder of them,
+    are the subtasks of one benchmark.
+
+    \b
+      iclbound certify results.csv --values correct --min-score 0.9
+      iclbound certify logs/ --json > certificate.json
     """
-    if judge is not None or gold is not None:
-        if judge is None or gold is None:
-            raise ValueError("--judge and --gold go together: name both columns")
-        for name in _NOT_WITH_A_JUDGE:
-            output.refuse_option(name, "cannot be used with --judge")
-        gate = requested_gate(None, max_risk=max_risk, min_score=min_score)
-        judged = partial(certify_columns, values=values, delta=delta, seed=seed or 0, gate=gate)
-        reading["columns"] = named_columns(judge, gold)
-        tables.report(from_files(files, reading, judged), as_json, plot)
-        return
-    if holdout + mixture + sequence > 1:
+    is_judged = given["judge"] is not None or given["gold"] is not None
+    certificates.report((_judged if is_judged else _unjudged)(files, given), files)
+
+
+def _judged(files: tuple[str, ...], given: dict[str, Any]) -> Certificate:
+    if given["judge"] is None or given["gold"] is None:
+        raise ValueError("--judge and --gold go together: name both columns")
+    for name in _NOT_WITH_A_JUDGE:
+        output.refuse_option(name, "cannot be used with --judge")
+    gate = requested_gate(None, max_risk=given["max_risk"], min_score=given["min_score"])
+    table = read_files(files, named_columns(given["judge"], given["gold"]))
+    own = {name: given[name] for name in ("values", "delta", "seed")}
+    return certify_columns(table, gate=gate, **own)
+
+
+def _unjudged(files: tuple[str, ...], given: dict[str, Any]) -> Certificate:
+    if given["holdout"] + given["mixture"] + given["sequence"] > 1:
         raise ValueError("choose one of --holdout, --mixture and --sequence, before seeing results")
-    if mixture or sequence:
-        for name in ("two_sided", "log_prior", "average", "slices", "every_slice"):
+    if given["mixture"] or given["sequence"]:
+        for name in _NOT_WITH_A_MIXTURE_OR_SEQUENCE:
             output.refuse_option(name, "cannot be used with --mixture or --sequence")
-    if mixture and pick is not None:
-        raise ValueError("--pick cannot be used with --mixture, which reports the mixture")
-    if seed is not None and not holdout:
-        raise ValueError("--seed is used only by --holdout and --judge")
+    if not given["holdout"]:
+        output.refuse_option("seed", "is used only by --holdout and --judge")
 
     method: Callable[..., Certificate]
-    if mixture:
-        method = certify_mixture
-    elif sequence:
-        method = partial(certify_sequence, pick=pick)
+    own: tuple[str, ...]
+    if given["mixture"]:
+        output.refuse_option("pick", "cannot be used with --mixture, which reports the mixture")
+        method, own = certify_mixture, ()
+    elif given["sequence"]:
+        method, own = certify_sequence, ("pick",)
     else:
-        method = partial(certify, pick=pick, two_sided=two_sided, holdout=holdout, seed=seed or 0)
-        method = partial(method, average=average, slices=slices, every_slice=every_slice)
-        method = partial(method, log_prior=None if log_prior is None else _log_prior(log_prior))
-    method = partial(method, values=values, delta=delta, tried=tried, clusters=clusters)
-    method = partial(method, max_risk=max_risk, min_score=min_score, require=require)
-    tables.report(from_files(files, reading, method), as_json, plot)
+        method, own = certify, ("pick", "holdout", "seed", *_NOT_WITH_A_MIXTURE_OR_SEQUENCE)
+    keywords = {name: given[name] for name in (*_KEYWORDS, *own)}
+    if given["log_prior"] is not None:
+        keywords["log_prior"] = _log_prior(given["log_prior"])
+    return method(read_files(files), **keywords)
 
 
 def _log_prior(path: str) -> dict[str, str]:

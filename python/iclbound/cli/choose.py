@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,40 +11,34 @@ from typing import Any
 
 import click
 
-from iclbound.cli import output, tables
-from iclbound.cli.measure import device_option
+from iclbound.cli import certificates, models, output
+from iclbound.cli.sections import SectionedCommand
 
 
 @click.command(
     "choose",
     short_help="Find a good prompt in few calls, and certify it.",
+    cls=SectionedCommand,
+    headings={"endpoint": "A served model", "chat": "A local model"},
     context_settings={"show_default": True},
 )
 @click.argument("prompts", metavar="PROMPTS.toml", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--data", metavar="FILE", help="Labelled examples, in place of the file's test.")
+@click.option("--data", metavar="FILE", help="Labelled examples, unless PROMPTS.toml names them.")
 @click.option("--model", required=True, help="A Hugging Face name, a folder, or a served model.")
-@click.option(
-    "--out",
-    required=True,
-    type=click.Path(file_okay=False, path_type=Path),
-    help="The folder for the results. A run resumes from it.",
-)
+@models.out_option
 @click.option(
     "--min-score", type=float, help="Exit 1 unless this accuracy is shown; give up early."
 )
-@click.option("--max-risk", type=float, help="The same, as an error rate.")
+@click.option("--max-risk", type=float, help="The same limit, as an error rate.")
 @click.option("--budget", type=int, help="The most calls to make.")
 @click.option(
-    "--dry-run", is_flag=True, help="Read the files and say the most calls, but make none."
+    "--dry-run", is_flag=True, help="Only check the files, and count the calls it may make."
 )
-@tables.delta_option
+@certificates.delta_option
 @click.option("--tried", type=int, help="How many prompts were tried, if more than the file holds.")
 @click.option("--seed", default=0, help="Shuffles the examples.")
-@click.option(
-    "--repeats",
-    type=click.Choice(["drop", "keep"]),
-    help="If examples repeat: drop the copies, or keep them as independent draws.",
-)
+@models.repeats_option
+@output.json_option
 @click.option(
     "--endpoint",
     metavar="URL",
@@ -62,10 +55,9 @@ from iclbound.cli.measure import device_option
     is_flag=True,
     help="Count a request that still times out, or that the server fails on, as a wrong answer.",
 )
-@click.option("--chat", is_flag=True, help="Use a local model's chat template.")
-@device_option
-@click.option("--dtype", default="float32", type=click.Choice(["float32", "bfloat16", "float16"]))
-@output.json_option
+@models.chat_option
+@models.device_option
+@models.dtype_option
 def command(
     prompts: Path,
     data: str | None,
@@ -89,10 +81,13 @@ def command(
     The winning prompt, its certificate and a report go to the folder --out. Repeat a command to
     resume it.
 
+    PROMPTS.toml has a table for each prompt, whose template names columns of the data in braces.
+    In place of labels, give a scoring of "exact", "contains", "pattern" or "number".
+
     \b
-    labels = ["Negative", "Positive"]    # or scoring = "exact", "contains", "pattern", "number"
-    [prompts.terse]
-    template = "Review: {text}\\nSentiment:"
+      labels = ["Negative", "Positive"]
+      [prompts.terse]
+      template = "Review: {text}\\nSentiment:"
     """
     from iclbound.choosing.race import most_calls
     from iclbound.lm import responders
@@ -114,8 +109,7 @@ def command(
         return
     with ExitStack() as stack:
         if endpoint is None:
-            # The model's own loading bar would fight with ours.
-            os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+            models.hide_loading_bar()
             loaded = model_class().load(model, device=device, dtype=dtype)
             responder = responders.local(file, loaded, chat)
         else:
@@ -134,7 +128,7 @@ def command(
     for kind, count in race.odd_replies.items():
         output.note(f"Wrong replies that were {kind}: {count:,}. See {out / REPLIES}.")
     output.note(f"The winning prompt is {race.best_prompt}, and the report is {out / REPORT}.")
-    tables.report(winner, as_json, None)
+    certificates.report(winner)
 
 
 def _refuse_unused_options(is_served: bool) -> None:

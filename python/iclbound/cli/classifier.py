@@ -1,38 +1,39 @@
 """`iclbound classifier`: bounds on precision, recall and F1."""
 
-from functools import partial
 from typing import Any
 
 import click
 
 from iclbound.certificates import certify_classifier
-from iclbound.cli import tables
-from iclbound.cli.reading import from_files, reader_options
+from iclbound.cli import certificates
+from iclbound.cli.reading import read_files, reader_options
+from iclbound.cli.sections import SectionedCommand
 
 
-@click.command("classifier", short_help="Bound precision, recall and F1.")
+@click.command(
+    "classifier",
+    short_help="Bound precision, recall and F1.",
+    cls=SectionedCommand,
+    headings={"min_precision": certificates.GATE_HEADING, **certificates.HEADINGS},
+    omitted=certificates.RESULT_OPTIONS,
+)
 @click.option("--truth", required=True, metavar="COLUMN", help="The true labels.")
 @click.option("--predicted", required=True, metavar="COLUMN", help="The classifier's labels.")
 @click.option("--positive", required=True, metavar="LABEL", help="The label to be found.")
-@tables.column_options
-@click.option("--min-precision", type=float, help="Exit 1 unless it is shown to be at least this.")
-@click.option("--min-recall", type=float, help="The same for recall.")
-@click.option("--min-f1", type=float, help="The same for F1.")
-@tables.report_options
+@certificates.column_options
+@click.option("--min-precision", type=float, help="The lowest precision to accept.")
+@click.option("--min-recall", type=float, help="The lowest recall to accept.")
+@click.option("--min-f1", type=float, help="The lowest F1 to accept.")
+@certificates.report_options
 @reader_options
-def command(
-    files: tuple[str, ...],
-    truth: str,
-    predicted: str,
-    as_json: bool,
-    plot: str | None,
-    **given: Any,
-) -> None:
-    """Bound precision, recall and F1 from below, all at once. Each row is one example."""
-    tables.refuse_result_options()
+def command(files: tuple[str, ...], truth: str, predicted: str, **given: Any) -> None:
+    """Bound precision, recall and F1 from below, all at once. Each row is one example.
+
+    \b
+      iclbound classifier mail.csv --truth label --predicted guess --positive spam
+    """
     if truth == predicted:
         raise ValueError("--truth and --predicted must name different columns")
+    table = read_files(files, columns={truth: "labels", predicted: "labels"})
     own = ("positive", "delta", "tried", "min_precision", "min_recall", "min_f1")
-    method = partial(certify_classifier, **{name: given.pop(name) for name in own})
-    given["columns"] = {truth: "labels", predicted: "labels"}
-    tables.report(from_files(files, given, method), as_json, plot)
+    certificates.report(certify_classifier(table, **{name: given[name] for name in own}), files)

@@ -1,68 +1,73 @@
 """`iclbound compare`: how much better or worse than a baseline each candidate is."""
 
+import os
 from typing import Any
 
 import click
 
-from iclbound.certificates import Certificate, compare_to_baseline
-from iclbound.cli import tables
-from iclbound.cli.reading import from_files, reader_options
+from iclbound.certificates import compare_to_baseline
+from iclbound.cli import certificates
+from iclbound.cli.reading import read_files, reader_options
+from iclbound.cli.sections import SectionedCommand
 from iclbound.table import Table
 
+_KEYWORDS = (
+    *("values", "delta", "tried", "clusters", "baseline_picked", "average"),
+    *("max_regression", "pick", "require"),
+)
 
-@click.command("compare", short_help="Bound each candidate's difference from a baseline.")
+
+@click.command(
+    "compare",
+    short_help="Bound how much better or worse a change is than a baseline.",
+    cls=SectionedCommand,
+    headings={"max_regression": certificates.GATE_HEADING, **certificates.HEADINGS},
+)
 @click.option(
     "--baseline", required=True, metavar="NAME", help="The candidate to compare with, or its file."
 )
-@tables.certificate_options
+@certificates.table_options
 @click.option(
     "--baseline-picked", is_flag=True, help="The baseline was chosen after seeing these results."
 )
+@certificates.average_option
 @click.option(
     "--max-regression",
     type=float,
-    help="Exit 1 unless the candidate is shown to be at most this much worse than the baseline.",
+    help="How much worse than the baseline a candidate may be: 0.02 is two points of accuracy.",
 )
-@tables.average_option
-@tables.choice_options
-@tables.report_options
+@certificates.choice_options
+@certificates.report_options
 @reader_options
-def command(
-    baseline: str,
-    files: tuple[str, ...],
-    values: str | None,
-    delta: float,
-    tried: int | None,
-    pick: str | None,
-    clusters: bool,
-    average: str | None,
-    baseline_picked: bool,
-    max_regression: float | None,
-    require: str | None,
-    as_json: bool,
-    plot: str | None,
-    **reading: Any,
-) -> None:
-    """Bound how much better or worse than the baseline each candidate is, all at once.
+def command(files: tuple[str, ...], baseline: str, **given: Any) -> None:
+    """Bound how much better or worse than the baseline each candidate (a prompt or a model) is.
 
-    Files are read as by `certify`.
+    All must have been run on the same examples. Files are read as by `certify`.
+
+    \b
+      iclbound compare results.csv --baseline old_prompt --values correct
+      iclbound compare new.csv --baseline old.csv --values correct --max-regression 0.02
     """
+    table = read_files(files)
+    if baseline not in table.names and os.path.exists(baseline):
+        if _place(baseline, files) is None:
+            files = (*files, baseline)
+            table = read_files(files)
+        baseline = _candidate_in(baseline, files, table)
+    keywords = {name: given[name] for name in _KEYWORDS}
+    certificates.report(compare_to_baseline(table, baseline, **keywords), files)
 
-    def method(table: Table) -> Certificate:
-        is_file = baseline not in table.names and baseline in files
-        by_file = is_file and len(files) == len(table.names)
-        return compare_to_baseline(
-            table,
-            table.names[files.index(baseline)] if by_file else baseline,
-            values=values,
-            delta=delta,
-            tried=tried,
-            pick=pick,
-            clusters=clusters,
-            average=average,
-            baseline_picked=baseline_picked,
-            max_regression=max_regression,
-            require=require,
-        )
 
-    tables.report(from_files(files, reading, method), as_json, plot)
+def _place(path: str, files: tuple[str, ...]) -> int | None:
+    return next((place for place, file in enumerate(files) if os.path.samefile(file, path)), None)
+
+
+def _candidate_in(path: str, files: tuple[str, ...], table: Table) -> str:
+    """Name the candidate of this file, if each file is one; or else return the path."""
+    place = _place(path, files)
+    if place is None or len(files) != len(table.names):
+        return path
+    # A folder for each of two subtasks may hold both of two candidates.
+    if table.subtasks and len(read_files([path]).names) > 1:
+        return path
+    return table.names[place]

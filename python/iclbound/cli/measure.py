@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,26 +11,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from iclbound._support.printing import decimal
-from iclbound.cli import output
-from iclbound.cli.tables import delta_option
+from iclbound.cli import models, output
+from iclbound.cli.certificates import delta_option
 
 if TYPE_CHECKING:
     from iclbound.lm import Measurement
-
-device_option = click.option(
-    "--device", default="cpu", show_default=True, help="cpu, cuda, cuda:N, mps, or auto."
-)
-
-
-def _list_of(kind: Callable[[str], Any], example: str) -> Callable[..., tuple[Any, ...]]:
-    def parse(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> tuple[Any, ...]:
-        text = ",".join(texts)
-        try:
-            return tuple(map(kind, text.replace(",", " ").split() or [""]))
-        except ValueError:
-            raise click.BadParameter(f"{text!r} is not a list such as {example}") from None
-
-    return parse
 
 
 def single_option(name: str, **settings: Any) -> Callable[[Any], Any]:
@@ -51,8 +35,7 @@ def single_option(name: str, **settings: Any) -> Callable[[Any], Any]:
 @contextmanager
 def scoring_progress(out: Path) -> Iterator[Callable[[int, int], None]]:
     """Show the steps as a bar, or as occasional lines in a log, and say how to resume."""
-    # The model's own loading bar would fight with ours.
-    os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    models.hide_loading_bar()
     with output.progress("Scoring prompts") as bar:
 
         def show(done: int, total: int) -> None:
@@ -70,47 +53,31 @@ def scoring_progress(out: Path) -> Iterator[Callable[[int, int], None]]:
 @click.command("measure", context_settings={"show_default": True})
 @single_option("--model", required=True, help="A causal model: a Hugging Face name or a folder.")
 @single_option("--task", required=True, help="sst2, agnews, snli, or a TOML file.")
-@click.option(
-    "--out",
-    required=True,
-    type=click.Path(file_okay=False, path_type=Path),
-    help="The folder for the results. A run resumes from it.",
-)
+@models.out_option
 @single_option("--pool", metavar="FILE", help="Demonstrations, in place of the task's.")
 @single_option("--test", metavar="FILE", help="Test examples, in place of the task's.")
-@click.option(
-    "--k",
-    multiple=True,
-    default=["0,1,2,4,8"],
-    callback=_list_of(int, "0,1,2,4"),
-    help="Numbers of demonstrations.",
-)
+@output.list_option("--k", kind=int, default=["0,1,2,4,8"], help="Numbers of demonstrations.")
 @click.option("--draws", default=20, help="Random prompts for each k.")
 @click.option("--examples", type=int, help="Test on a random sample of this size.  [default: all]")
-@click.option(
-    "--repeats",
-    type=click.Choice(["drop", "keep"]),
-    help="If test examples repeat: drop the copies, or keep them as independent draws.",
-)
+@models.repeats_option
 @click.option("--pool-size", default=10_000, help="Sample a larger pool down to this size.")
-@click.option("--target-risk", type=float, help="Find the smallest k certified at this risk.")
+@click.option("--target-risk", type=float, help="Find the smallest k certified at this error rate.")
 @delta_option
-@click.option("--fresh", is_flag=True, help="Certify random prompts with a draw per example.")
-@click.option("--permutations", default=0, help="Random orders of each k's first draw.")
-@click.option("--leave-one-out", is_flag=True, help="Score each demonstration given the others.")
 @click.option(
-    "--beta",
-    "betas",
-    multiple=True,
-    default=["0.1,1,10"],
-    callback=_list_of(float, "0.1,1,10"),
-    help="KL weights of the teacher decomposition.",
+    "--fresh",
+    is_flag=True,
+    help="Also give each example its own random prompt, for a tighter bound on those.",
 )
-@click.option("--chat", is_flag=True, help="Use the model's chat template.")
+@click.option("--permutations", default=0, help="Score this many orders of each k's first prompt.")
+@click.option("--leave-one-out", is_flag=True, help="Score each demonstration given the others.")
+@output.list_option(
+    "--beta", "betas", default=["0.1,1,10"], help="The KL's weights, for the teacher paper's table."
+)
+@models.chat_option
 @click.option("--max-tokens", type=int, help="Cut every text to this many tokens.")
 @click.option("--seed", default=0, help="Seeds the samples and the draws.")
-@device_option
-@click.option("--dtype", default="float32", type=click.Choice(["float32", "bfloat16", "float16"]))
+@models.device_option
+@models.dtype_option
 @output.json_option
 def command(as_json: bool, out: Path, **options: Any) -> None:
     """Measure and certify a language model's few-shot prompts.
@@ -118,7 +85,7 @@ def command(as_json: bool, out: Path, **options: Any) -> None:
     Scores, tables, prompts and plots go to the folder --out. Repeat a command to resume it.
 
     \b
-    iclbound measure --model openai-community/gpt2 --task sst2 --examples 200 --out run
+      iclbound measure --model openai-community/gpt2 --task sst2 --examples 200 --out run
     """
     from iclbound import lm
 

@@ -1,4 +1,7 @@
-"""What every command prints with. Results go to stdout, progress to stderr, and text stays text."""
+"""What all commands share: printing, and the making of options.
+
+Results go to stdout, progress to stderr, and users' text stays text.
+"""
 
 import json
 import math
@@ -82,6 +85,21 @@ def progress(description: str) -> Iterator[Callable[[int, int], None]]:
     with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(escape(escape_controls(description)), total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def list_option(
+    *names: str, kind: Callable[[str], float] = float, **settings: Any
+) -> Callable[[Command], Command]:
+    """Return an option that takes numbers, separated by commas or spaces, and may be repeated."""
+
+    def parse(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> tuple[float, ...]:
+        text = ",".join(texts)
+        try:
+            return tuple(map(kind, text.replace(",", " ").split() or [""])) if texts else ()
+        except ValueError:
+            raise click.BadParameter(f"{text!r} is not a list of numbers, such as 1,2,4") from None
+
+    return click.option(*names, multiple=True, callback=parse, metavar="X,Y,...", **settings)
 
 
 def refuse_option(name: str, reason: str) -> None:

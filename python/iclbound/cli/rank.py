@@ -1,36 +1,32 @@
 """`iclbound rank`: each candidate's interval of true ranks."""
 
-from functools import partial
 from typing import Any
 
 import click
 
 from iclbound.certificates import rank
-from iclbound.cli import tables
-from iclbound.cli.reading import from_files, reader_options
+from iclbound.cli import certificates
+from iclbound.cli.reading import read_files, reader_options
+from iclbound.cli.sections import SectionedCommand
 
 
-@click.command("rank", short_help="Bound each candidate's true rank.")
-@tables.certificate_options
-@tables.average_option
-@tables.report_options
+@click.command(
+    "rank",
+    short_help="Bound each prompt's or model's true rank.",
+    cls=SectionedCommand,
+    headings=certificates.HEADINGS,
+)
+@certificates.table_options
+@certificates.average_option
+@certificates.report_options
 @reader_options
-def command(
-    files: tuple[str, ...],
-    values: str | None,
-    delta: float,
-    tried: int | None,
-    clusters: bool,
-    average: str | None,
-    as_json: bool,
-    plot: str | None,
-    **reading: Any,
-) -> None:
-    """Give each candidate an interval of true ranks. All the intervals hold at once.
+def command(files: tuple[str, ...], **given: Any) -> None:
+    """Give each candidate (a prompt or a model) the range in which its true rank lies.
 
-    Rank 1 is the best. Files are read as by `certify`.
+    Rank 1 is the best, and all the ranges hold at once. Files are read as by `certify`.
+
+    \b
+      iclbound rank leaderboard.csv --values correct
     """
-    method = partial(
-        rank, values=values, delta=delta, tried=tried, clusters=clusters, average=average
-    )
-    tables.report(from_files(files, reading, method), as_json, plot)
+    own = {name: given[name] for name in ("values", "delta", "tried", "clusters", "average")}
+    certificates.report(rank(read_files(files), **own), files)

@@ -2,14 +2,14 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import fields
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
 from iclbound._support.measures import rewards_higher
-from iclbound.certificates import Certificate
 from iclbound.cli import output
 from iclbound.readers.options import Options
 from iclbound.readers.question import Question, Suggestion
@@ -18,21 +18,27 @@ from iclbound.table import FAILURE, Table
 
 #: The keywords of `read_table`.
 reader_options = output.together(
-    click.option("--id", metavar="COLUMN", help="The column that names each row's example."),
+    click.option(
+        "--id",
+        metavar="COLUMN",
+        help="The column that names each row's example. Rows with one id are one example.",
+    ),
     click.option(
         "--rows",
         type=click.Choice(["examples", "candidates"]),
-        help="What each row is, where that is in doubt.",
+        help="Whether a row is an example or a candidate, where that is in doubt.",
     ),
     click.option(
-        "--candidate-column", metavar="COLUMN", help="The column that names each row's candidate."
+        "--candidate-column",
+        metavar="COLUMN",
+        help="The column that names each row's prompt or model.",
     ),
     click.option(
         "--rerun-column",
         metavar="COLUMN",
-        help="The column that counts the reruns. With no id, they are matched by order.",
+        help="The column that numbers repeated runs. With no id, their rows are matched by order.",
     ),
-    click.option("--value-column", metavar="COLUMN", help="The only column of results."),
+    click.option("--value-column", metavar="COLUMN", help="The one column that holds the results."),
     click.option("--by", metavar="COLUMN", help="The column that names each row's subtask."),
     click.option(
         "--scale",
@@ -41,7 +47,10 @@ reader_options = output.together(
         help="The least and the greatest possible result, if not 0 and 1.",
     ),
     click.option(
-        "--keep", multiple=True, metavar="COLUMN", help="A candidate, whatever its name suggests."
+        "--keep",
+        multiple=True,
+        metavar="COLUMN",
+        help="Read this column as a candidate's results, whatever its name suggests.",
     ),
     click.option(
         "--ignore",
@@ -62,8 +71,14 @@ reader_options = output.together(
     ),
     click.option("--header/--no-header", default=None, help="Whether the first row holds names."),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
-    click.option("--query", metavar="JMESPATH", help="Select the records of any JSON."),
-    click.option("--metric", metavar="NAME", help="The metric, filter or scorer of a log."),
+    click.option(
+        "--query",
+        metavar="JMESPATH",
+        help="Turn any JSON into a list of records, by a JMESPath expression.",
+    ),
+    click.option(
+        "--metric", metavar="NAME", help="Which of a log's metrics, filters or scorers to read."
+    ),
     click.option(
         "--reduce",
         metavar="HOW",
@@ -73,27 +88,25 @@ reader_options = output.together(
         "--ignore-declarations",
         is_flag=True,
         default=None,
-        help="Read logs as plain rows, without their clusters, reducers and subtasks.",
+        help="Read logs as plain rows, ignoring what they say of clusters, epochs and subtasks.",
     ),
 )
 
 _GATES = ("max_risk", "min_score", "max_regression")
 
 
-def from_files(
-    files: Sequence[str], options: Mapping[str, Any], make: Callable[[Table], Certificate]
-) -> Certificate:
-    """Read the files and certify them. A question ends in the commands that answer it."""
+def read_files(files: Sequence[str], columns: Mapping[str, str] | None = None) -> Table:
+    """Read files by the command's options. A question ends in the commands that answer it."""
     context = click.get_current_context()
     given = context.params
-    extras = {"values": given.get("values"), "all_must_pass": given.get("require") == "all"}
+    keywords = {field.name: given.get(field.name) for field in fields(Options)}
+    keywords |= {"columns": columns, "all_must_pass": given.get("require") == "all"}
     try:
-        table = read(files, Options.of(extras | dict(options)))
+        return read(files, Options.of(keywords))
     except Question as question:
         usable = [each for each in question.suggestions if _suits(each, given, files)]
         ways = [_way(context, each) for each in usable or question.suggestions[:1]]
         raise ValueError(question.worded(ways)) from None
-    return make(table)
 
 
 def _suits(suggestion: Suggestion, given: Mapping[str, Any], files: Sequence[str]) -> bool:
@@ -128,9 +141,7 @@ def _way(context: click.Context, suggestion: Suggestion) -> tuple[str, str]:
     for parameter in context.command.params:
         name = parameter.name or ""
         if name in changes or context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
-            words += _words(
-                parameter, changes.get(name, given.get(name, context.meta.get(f"iclbound.{name}")))
-            )
+            words += _words(parameter, changes.get(name, given[name]))
     return ", ".join(remarks), shlex.join(words)
 
 

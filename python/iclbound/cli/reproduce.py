@@ -9,7 +9,7 @@ import click
 from iclbound._support.extras import require
 from iclbound.cli import LazyGroup, output
 
-_out_option = click.option(
+reports_option = click.option(
     "--out",
     type=click.Path(file_okay=False, writable=True, path_type=Path),
     default="reports",
@@ -24,14 +24,14 @@ def command() -> None:
 
 
 @command.command()
-@_out_option
+@reports_option
 def icl(out: Path) -> None:
     """The in-context learning paper's synthetic experiments."""
     _reproduce("icl", out)
 
 
 @command.command()
-@_out_option
+@reports_option
 def teacher(out: Path) -> None:
     """The demonstration-conditioned teacher paper's experiments."""
     _reproduce("teacher", out)

@@ -7,20 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from iclbound.cli import output
-from iclbound.cli.measure import device_option, scoring_progress, single_option
+from iclbound.cli import models, output
+from iclbound.cli.measure import scoring_progress, single_option
+from iclbound.cli.reproduce import reports_option
 
 if TYPE_CHECKING:
     from iclbound.experiments.report import Table
 
 
 @click.command("gpt2", context_settings={"show_default": True})
-@click.option(
-    "--out",
-    default="reports",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="The folder for the report.",
-)
+@reports_option
 @click.option(
     "--data",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
@@ -29,7 +25,7 @@ if TYPE_CHECKING:
 @single_option("--model", default=["openai-community/gpt2"], help="The paper's, or another.")
 @click.option("--draws", default=20, help="Random prompts for each k.")
 @click.option("--examples", default=100, help="Test examples for each task.")
-@device_option
+@models.device_option
 def command(out: Path, **options: Any) -> None:
     """Rerun the ICL paper's Tables 6 and 7 and Figure 4 on GPT-2.
 

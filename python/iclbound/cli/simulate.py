@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 import numpy as np
@@ -13,8 +13,6 @@ from iclbound._support.plots import plot_format, save_figure
 from iclbound._support.printing import percent
 from iclbound.cli import LazyGroup, output
 from iclbound.experiments import icl_figures
-
-_Command = TypeVar("_Command", bound=Callable[..., Any])
 
 _MOST_ROWS = 20
 _HEADINGS = {
@@ -37,7 +35,7 @@ def _in_a_folder(_: click.Context, __: click.Parameter, path: Path | None) -> Pa
     return path
 
 
-def file_option(name: str, description: str) -> Callable[[_Command], _Command]:
+def file_option(name: str, description: str) -> Callable[[output.Command], output.Command]:
     """Return an option that names a file to write."""
     kind = click.Path(dir_okay=False, writable=True, path_type=Path)
     return click.option(name, type=kind, callback=_in_a_folder, help=description)
@@ -53,7 +51,7 @@ def check_files(csv: Path | None, plot: Path | None) -> None:
 
 @click.group("simulate", cls=LazyGroup, modules={"policy": "simulate_policy"})
 def command() -> None:
-    """Simulate the papers' models."""
+    """Simulate the papers' regression and teacher models."""
 
 
 @command.command("blr", context_settings={"show_default": True})
@@ -66,7 +64,7 @@ def command() -> None:
 @click.option("--delta", default=0.05, help="The bounds' probability of failure.")
 @click.option("--certificates", is_flag=True, help="Add valid certificates and their miss rates.")
 @click.option("--split", default=0.5, help="The share that trains the split certificate's prior.")
-@click.option("--seed", default=0, help="The same seed gives the same bits.")
+@click.option("--seed", default=0, help="One seed always gives one result.")
 @file_option("--csv", "Write every k, with standard errors, to this file.")
 @file_option("--plot", "Draw the curves in this .png, .svg or .pdf file.")
 @output.json_option

@@ -74,33 +74,18 @@ EXPERIMENTS = {
 }
 
 
-def _numbers(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> list[float] | None:
-    words = " ".join(texts).replace(",", " ").split()
-    try:
-        numbers = [float(word) for word in words]
-    except ValueError:
-        numbers = []
-    if texts and not numbers:
-        raise click.BadParameter(f"{' '.join(texts)!r} is not a list of numbers, such as 0.1,1,10")
-    return numbers or None
-
-
-def _list_option(name: str, description: str) -> Callable[[Any], Any]:
-    return click.option(name, multiple=True, callback=_numbers, metavar="X,Y,...", help=description)
-
-
-@click.command("policy")
+@click.command("policy", short_help="The teacher paper's five experiments.")
 @click.argument("experiment", type=click.Choice(list(EXPERIMENTS)), default="noise")
 @click.option("--actions", type=int, help="The number of actions.  [default: 50]")
-@_list_option("--beta", "The weight of the KL in the objective.")
-@_list_option("--sigma", "The noise in the teacher's logits.")
-@_list_option("--n", "Numbers of demonstrations (convergence, pac-bayes).")
-@_list_option("--theta", "The true parameter (convergence).")
+@output.list_option("--beta", help="The weight of the KL in the objective.")
+@output.list_option("--sigma", help="The noise in the teacher's logits.")
+@output.list_option("--n", help="Numbers of demonstrations (convergence, pac-bayes).")
+@output.list_option("--theta", help="The true parameter (convergence).")
 @click.option("--precision", type=float, help="The prior's precision (convergence).")
 @click.option("--delta", type=float, help="The bound's probability of failure (pac-bayes).")
 @click.option("--repaired", is_flag=True, default=None, help="Use the repaired teacher or bound.")
 @click.option("--trials", type=int, help="The number of trials.")
-@click.option("--seed", default=0, show_default=True, help="The same seed gives the same bits.")
+@click.option("--seed", default=0, show_default=True, help="One seed always gives one result.")
 @file_option("--csv", "Write the results, with standard errors, to this file.")
 @file_option("--plot", "Draw them in this .png, .svg or .pdf file.")
 @output.json_option
@@ -135,16 +120,16 @@ def command(
 def _arguments(experiment: str, options: dict[str, Any]) -> dict[str, Any]:
     chosen, arguments = EXPERIMENTS[experiment], {}
     for name, value in options.items():
-        if value is None:
+        if value in (None, ()):
             continue
         if name in chosen.lists:
             arguments[chosen.lists[name]] = value
         elif name not in ("actions", "trials", "seed", *chosen.singles):
             raise ValueError(f"the {experiment} experiment has no --{name}")
-        elif isinstance(value, list) and len(value) > 1:
+        elif isinstance(value, tuple) and len(value) > 1:
             raise ValueError(f"the {experiment} experiment takes one --{name}, not {len(value)}")
         else:
-            arguments[name] = value[0] if isinstance(value, list) else value
+            arguments[name] = value[0] if isinstance(value, tuple) else value
     return arguments
 
 

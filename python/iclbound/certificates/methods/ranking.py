@@ -145,7 +145,7 @@ class Ranking(TableCertificate):
             place = f"is the best of the {listed:,} candidates"
         else:
             place = f"ranks from {leader.best} to {leader.worst} of the {listed:,} candidates"
-            place += f", and {contenders:,} could be the best"
+            place += f", and {contenders:,} of them could be the best"
         return f"every true rank lies in its interval: {subject(leader.name)} {place}"
 
     def findings(self) -> Findings:
