@@ -50,7 +50,7 @@ class Argument:
     chosen: bool = False
     """People choose it and do not measure it, so its printed value is never a rounded one."""
     trend: Literal["rises", "monotone", "turns"] = "monotone"
-    """How the result moves with it: up, one way or the other, or both ways."""
+    """As it grows, the result rises, keeps to one direction, or may turn."""
     optional: bool = False
     """It has no default, but may be left out."""
     per_row: bool = False
@@ -109,9 +109,14 @@ class Formula:
         return self.name.removeprefix("bounds.").removeprefix("papers.")
 
     @property
+    def sides(self) -> tuple[Side, ...]:
+        """The safe side of each result."""
+        return tuple(side for _, side in self.fields) or (self.side,)
+
+    @property
     def rounds_safely(self) -> bool:
-        """Whether this package promises that its float is on the safe side."""
-        return self.side is not None and self.name.startswith(("bounds.", "certificates."))
+        """Whether a float for it must be on the safe side, as for any bound but a paper's."""
+        return any(self.sides) and not self.name.startswith("papers.")
 
 
 LARGEST_COUNT = 1e15
@@ -136,7 +141,7 @@ _VARIANCE = Argument("variance", NON_NEGATIVE, trend="rises")
 _C = Argument("c", EXTENDED)
 _PAC_BAYES = (_RISK, _KL, _N, _DELTA)
 _BINOMIAL = (Argument("errors", COUNT), _N, _DELTA)
-_SAMPLE = (Argument("losses", UNIT, axes=1, trend="rises"), _DELTA)
+_LOSSES = Argument("losses", UNIT, axes=1, trend="rises")
 _AT_MOST_N = (Order("errors", "n"),)
 _TEMPERATURE = Argument("temperature", POSITIVE, keyword_only=True, trend="turns")
 _SAMPLING = (
@@ -156,8 +161,8 @@ _BOUNDS = (
     Formula("bounds.kl_inv_lower", "lower", (_Q, _C)),
     Formula("bounds.binomial_upper", "upper", _BINOMIAL, 1e-11, requires=_AT_MOST_N),
     Formula("bounds.binomial_lower", "lower", _BINOMIAL, 1e-11, requires=_AT_MOST_N),
-    Formula("bounds.gaffke_upper", "upper", _SAMPLE, 1e-4),
-    Formula("bounds.gaffke_lower", "lower", _SAMPLE, 1e-4),
+    Formula("bounds.gaffke_upper", "upper", (_LOSSES, _DELTA), 1e-4),
+    Formula("bounds.gaffke_lower", "lower", (_LOSSES, _DELTA), 1e-4),
     Formula("bounds.hoeffding", "upper", (_RISK, _N, _DELTA)),
     Formula("bounds.mcallester", "upper", _PAC_BAYES),
     Formula("bounds.maurer", "upper", _PAC_BAYES),
@@ -263,7 +268,6 @@ _PAPERS = (
 )
 # fmt: on
 
-_LOSSES = Argument("losses", UNIT, axes=1, trend="rises")
 _BET = Argument("bet", OPEN_UNIT, keyword_only=True, chosen=True, trend="turns", optional=True)
 _BETS = Argument("bets", OPEN_UNIT, axes=1, chosen=True, trend="turns")
 _SHARE = replace(_DELTA, name="share")

@@ -38,7 +38,8 @@ def audit_text(tmp_path):
     [
         ("hoeffding,0.1387,0.10,1000", 0, 0),
         ("hoeffding,0.2000,0.10,1000", 0, 0),
-        ("hoeffding,0.1400,0.10,1000", 1, 0),
+        ("hoeffding,0.1400,0.10,1000", 0, 0),
+        ("hoeffding,0.1370,0.10,1000", 1, 0),
         ("hoeffding,0.1100,0.10,1000", 1, 1),
         ("hoeffding,0.1387,1.10,1000", 1, 1),
     ],
@@ -46,6 +47,18 @@ def audit_text(tmp_path):
 def test_exit_status(audit_text, row, strict, lenient):
     assert audit_text(HEADER + row).exit_code == strict
     assert audit_text(HEADER + row, "--allow-rounding").exit_code == lenient
+
+
+def test_a_safer_claim_never_fails_where_a_bolder_one_passes(audit_text):
+    rows = "".join(f"hoeffding,{claim},0.10,1000\n" for claim in ("0.1387", "0.1400", "0.2000"))
+    assert audit_text(HEADER + rows).stdout.startswith("Passed: 3 of 3 claimed numbers.\n  1 right")
+    assert audit_text(HEADER + rows, "--strict").stdout.startswith("Failed: 2 of 3")
+
+
+@pytest.mark.parametrize("n", ["10\u2074", "1000\u00b9", "2\u00d710\u22123"])
+def test_a_raised_digit_is_never_read_as_a_last_digit(audit_text, n):
+    result = audit_text(f"{HEADER}hoeffding,0.2,0.10,{n}")
+    assert result.exit_code == 2 and f"row 2: n is {n!r}" in result.stderr
 
 
 def test_a_refuted_formula_fails_with_its_verdict(audit_text):
@@ -180,6 +193,7 @@ def test_bound_takes_a_users_formula():
     text = ["-lambda/3 + n_val", "--lambda", "-1", "--n-val=ln(1)", "--digits", "3"]
     assert "= 0.334\n" in run("bound", *text, "--side", "upper").stdout
     assert "= 0.333\n" in run("bound", *text).stdout
+    assert run("bound", "-2*h", "--h", "-3").stdout.startswith("-2*h = 6\nat h = -3.")
     both = run("bound", "certificates.comparison", "--a", "1 1 0", "--b", "0 1 0", "--json")
     assert list(json.loads(both.stdout)["value"]) == ["lower", "upper"]
 
@@ -197,6 +211,7 @@ def test_bound_rounds_a_lower_bound_down_and_leaves_exact_values_alone():
     lower = run("bound", "kl_inv_lower", "--q", "0.3", "--c", "0.05", "--digits", "4")
     assert lower.stdout.startswith("kl_inv_lower = 0.1712\n")
     assert "= 0.95\n" in run("bound", "binomial_upper", "--errors", "0", "--n", "1").stdout
+    assert "= 0.95\n" in run("bound", "kl_inv_upper", "--q", "0.95", "--c", "0").stdout
     assert (
         "= inf\n" in run("bound", "icl.crossover", "--risk", "0.05", "--ambiguity", "3.47").stdout
     )

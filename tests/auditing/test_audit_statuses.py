@@ -120,6 +120,17 @@ def test_an_extreme_inside_the_rounding_is_found():
     assert judge("binary_kl", "0.00000", q="0.30", p="8/25").status == "differs"
 
 
+def test_a_value_that_jumps_at_a_pole_does_not_meet_the_claim():
+    assert judge("1/(a - b)", "5.0", a="0.10", b="101/1000").status == "differs"
+    assert judge("1/(a - b)", "-500.0", a="0.10", b="101/1000").status == "rounding"
+
+
+def test_a_bound_inside_a_formula_takes_the_rows_delta():
+    row = {"risk": "1/10", "kl": 5, "n": 1000, "side": "upper"}
+    assert judge("maurer(risk, kl, n)", "0.1531", **row).status == "agrees"
+    assert judge("maurer(risk, kl, n)", "0.1531", **row, delta="0.001").status == "unsafe"
+
+
 def test_long_vectors_are_taken_as_exact():
     def status(length):
         arguments = {"mean": ["1.0"] * length, "var": 1, "prior_mean": 0, "prior_var": 1}

@@ -39,6 +39,7 @@ def assert_encloses(text, truth, **arguments):
         ("log2(10) \u00d7 log10(pi) \u2212 log(3)", wide.log(wide.pi, 2) - wide.log(3)),
         ("abs(1 - exp(1e-300))*1e300 + min(3, 2^(1/3), 4)", 1 + wide.cbrt(2)),
         ("0*ln(2) + 0^0 + 0^0.3 + sqrt(ln(1))", 1),
+        ("0^gaussian_kl(0, 1, 0, 1)", 1),
         ("bounds.binomial_upper(0, 25, delta=exp(-3))", 1 - wide.exp(wide.mpf(-3) / 25)),
         ("binary_kl(1, exp(-3)) + gaussian_kl(sqrt(2), 1, 0, 1)", 4),
         ("kl_inv_lower(1, ln(3))", wide.mpf(1) / 3),
@@ -127,6 +128,12 @@ def test_a_call_rounds_to_the_safe_side_and_pickles():
     assert pickle.loads(pickle.dumps(upper))(1, 3) == upper(1, 3)
     vectors = formula("2*gaussian_kl(mu, 1, 0, s)", side="upper")
     assert vectors(mu=[1, 2], s=1) == 5
+
+
+def test_a_difference_too_small_to_find_is_still_rounded_outwards():
+    assert formula("1/4 + exp(-10000)", side="upper")() == 0.25 + 2**-54
+    assert formula("1/4 - exp(-10000)", side="upper")() == 0.25
+    assert formula("1/4 - exp(-10000)", side="lower")() == 0.25 - 2**-55
 
 
 @pytest.mark.parametrize(

@@ -251,3 +251,26 @@ def test_every_other_reference_catches_a_wrong_function(name):
     with pytest.raises(AssertionError) as caught:
         testing.check(lambda *_, **__: 0.123, name, examples=10, ranges="typical")
     assert caught.value.report.inaccurate == caught.value.report.cases >= 10
+
+
+def test_every_result_with_a_safe_side_is_held_to_it():
+    def narrower(a, b, share):
+        lower, upper = reference.certificates.comparison(a, b, share, digits=17)
+        return float(lower) - 1e-9, float(upper) - 1e-9
+
+    def tighter(errors, n, delta):
+        return float(reference.benchmarks.pooled_upper(errors, n, delta)) * (1 - 1e-9)
+
+    few = {"examples": 5, "ranges": "typical", "tolerance": 1e-3}
+    for function, name in ((narrower, "certificates.comparison"), (tighter, "pooled_upper")):
+        assert testing.check(function, name, safe=False, **few).unsafe
+        with pytest.raises(AssertionError, match="Worst unsafe"):
+            testing.check(function, name, **few)
+    with pytest.raises(AssertionError, match="Worst unsafe"):
+        testing.check(lambda q: (1, 0.5 - 1e-9), lambda q: (1, 0.5), side="upper", **few)
+
+
+def test_cases_without_an_exact_value_are_counted_and_cannot_be_all():
+    assert "were left out" in str(testing.check(lambda q: 0, lambda q: 0 * math.log(q - 0.5)))
+    with pytest.raises(ValueError, match="no value at any everyday input"):
+        testing.check(lambda q: 0, lambda q: 0 * math.log(q - 0.99))

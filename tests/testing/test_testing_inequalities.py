@@ -53,6 +53,39 @@ def test_a_bound_that_does_not_rise_is_judged_at_every_risk(seed):
     assert rates.max() - 1e-12 <= found.miss_rate <= rates.max() + 1e-3
 
 
+def test_a_function_gets_its_arguments_by_their_names():
+    def too_narrow(n, risk):
+        return risk + 0.5 / math.sqrt(n)
+
+    assert testing.coverage(too_narrow, 20).miss_rate == pytest.approx(
+        testing.coverage("risk + 0.5/sqrt(n)", 20).miss_rate
+    )
+    assert not testing.coverage(too_narrow, 20).holds
+    assert testing.coverage(bounds.hoeffding, 20).holds
+    assert testing.coverage(bounds.binomial_lower, 20).holds
+    assert (
+        testing.falsify(lambda n, delta, risk, kl: bounds.maurer(risk, kl, n, delta), n=2) is None
+    )
+    with pytest.raises(ValueError, match="took the count for a rate"):
+        testing.coverage(lambda p, n, delta: too_narrow(n, p), 20)
+    with pytest.raises(ValueError, match="would be passed"):
+        testing.falsify(lambda loss, n, kl, delta: 1)
+
+
+@pytest.mark.parametrize("count", [0, 137, 299])
+def test_one_count_that_is_a_hair_too_low_is_found_among_ties(count):
+    def upper(errors, n, delta):
+        return bounds.binomial_upper(errors, n, delta * (1 + 1e-9 * (errors == count)))
+
+    assert 0.05 < testing.coverage(upper, 300).miss_rate < 0.05 * (1 + 2e-9)
+
+
+def test_a_bound_is_not_tried_where_it_claims_nothing():
+    assert testing.falsify("maurer(risk, kl, n, 0.05)", n=[1, 30]) is None
+    assert testing.falsify("maurer(risk, kl, n)", n=1, delta=0.001) is None
+    assert testing.falsify("risk + sqrt((kl/4 + ln(n/delta))/(2*(n - 1)))").n > 1
+
+
 def theorem_1(risk, kl, n, delta):
     return risk + math.sqrt((kl + math.log(1 / delta)) / (2 * n))
 

@@ -11,6 +11,7 @@ import mpmath
 from iclbound._support import checks
 from iclbound._support.frames import to_frame
 from iclbound.claims import Verdict
+from iclbound.formulas import Side
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -28,6 +29,8 @@ class Finding:
         The line of the file, or the position among the dicts, counting from 1.
     claimed, arguments
         As they were given.
+    side
+        ``"upper"`` or ``"lower"`` if the formula is a bound, and otherwise None.
     status
         ``agrees``: the exact value rounds to the claim, to nearest or to the safe side.
         ``rounding``: it would, for some inputs that round to the printed ones.
@@ -46,6 +49,7 @@ class Finding:
     formula: str
     arguments: dict[str, Any]
     claimed: str
+    side: Side
     status: Status
     exact: Any
     difference: float | None
@@ -59,15 +63,18 @@ class Finding:
     ) -> bool:
         """Tell whether the number can be relied on. An invalid row or refuted formula never can.
 
-        With `allow_rounding`, ``rounding`` passes, and with `strict`, ``loose`` fails. A claim
-        within `tolerance` of the exact value, relative to it, passes whatever its side.
+        A bound that errs on its safe side passes, unless `strict`. With `allow_rounding`,
+        ``rounding`` always passes, and so does an error under `tolerance` times the exact value.
         """
         allowed = checks.probability("tolerance", tolerance, zero=True)
         if self.verdict == "refuted" or self.status == "invalid":
             return False
-        accepted = {"agrees": True, "rounding": allow_rounding, "loose": not strict}
-        is_near = abs(self.difference or 0) < allowed * abs(float(self.exact))
-        return accepted.get(self.status, False) or is_near
+        if self.status == "agrees" or (self.status == "rounding" and allow_rounding):
+            return True
+        error = self.difference or 0
+        safe_side = "upper" if error > 0 else "lower" if error < 0 else "neither"
+        is_safe = self.status == "loose" or self.side == safe_side
+        return (is_safe and not strict) or abs(error) < allowed * abs(float(self.exact))
 
     def __reduce__(self) -> tuple[Any, ...]:
         # From version 1.4, mpmath rounds an mpf to the current precision when it is unpickled.

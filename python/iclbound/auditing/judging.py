@@ -96,6 +96,7 @@ def _judge(row: Row, digits: int) -> Finding:
         formula=formula.short_name,
         arguments={name: cell for name, cell in row.cells.items() if name != "claimed"},
         claimed=str(row.cells["claimed"]),
+        side=formula.side,
         status=status,
         exact=exact,
         difference=difference,

@@ -23,8 +23,8 @@ def explains(row: Row, centre: ExactValue, miss: Callable[[ExactValue], int], di
     """Tell whether the rounding of the inputs can account for the claim.
 
     `miss` gives 0 for a value that rounds to the claim, and otherwise the side that it is on. Each
-    rounded input in turn moves to where it brings the value closest. A value that passes the claim
-    has met it on the way, so the answer yes is always backed by an input.
+    rounded input in turn moves to where it brings the value closest. A continuous value that passes
+    the claim has met it on the way, so the answer yes is always backed by an input.
     """
     search = _Search(row, centre, miss, digits)
     coordinates = [
@@ -97,10 +97,16 @@ class _Search:
                 place, self.best = x, value
                 if argument.trend != "turns":
                     break
-            elif self._met(at, place, x):
+            elif not self._may_jump(argument.name) or self._met(at, place, x):
                 return True
         holder[key] = place
         return False
+
+    def _may_jump(self, name: str) -> bool:
+        """Tell whether the value can pass the claim without meeting it: a count, or at a pole."""
+        nodes = self.formula.tree.walk() if self.formula.tree else ()
+        divisors = (x.operands[x.operation == "/"] for x in nodes if x.operation in ("/", "^"))
+        return self.formula.result == "count" or any(name in x.names for x in divisors)
 
     def _is_closer(self, value: ExactValue | None, other: ExactValue | None) -> bool:
         if value is None or other is None:
@@ -123,9 +129,7 @@ class _Search:
     def _met(
         self, at: Callable[[Fraction], ExactValue | None], near: Fraction, far: Fraction
     ) -> bool:
-        """Tell whether the claim is met between two inputs. A count can jump over it."""
-        if self.formula.result != "count":
-            return True
+        """Bisect between two inputs for one at which the value rounds to the claim."""
         x = far
         for _ in range(_BISECTIONS):
             value = at(x)

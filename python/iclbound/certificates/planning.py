@@ -120,8 +120,7 @@ def examples_needed_to_compare(
             f"gain + margin is {room:g}, but must be above 0: give the gain that you expect, or "
             "a margin by which the new candidate may be worse"
         )
-    quantiles = NormalDist().inv_cdf(power) - NormalDist().inv_cdf(delta)
-    guess = ((disagreement - gain**2) * quantiles**2 / room - math.log(delta)) / room
+    guess = estimated_pairs(disagreement, gain, room, power, delta)
     if guess > MAX_PAIRS:
         raise ValueError(
             f"this would take about {guess:.1e} examples, and plans go up to {MAX_PAIRS:,}: "
@@ -131,6 +130,14 @@ def examples_needed_to_compare(
     return _least(
         lambda n: n > 0 and core.gate_power(n, lost, gained, margin, delta) >= power, round(guess)
     )
+
+
+def estimated_pairs(
+    disagreement: float, gain: float, room: float, power: float, delta: float
+) -> float:
+    """Approximate `examples_needed_to_compare` at once. `room` is the gain plus the margin."""
+    quantiles = NormalDist().inv_cdf(power) - NormalDist().inv_cdf(delta)
+    return ((disagreement - gain**2) * quantiles**2 / room - math.log(delta)) / room
 
 
 def _surely_enough(target: float, risk: float, share: float, miss: float) -> int:

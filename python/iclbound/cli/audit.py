@@ -12,12 +12,25 @@ from iclbound.cli import output
 if TYPE_CHECKING:
     from iclbound.auditing import Finding, Findings
 
+_MEANINGS = {
+    "agrees": "right to the last printed digit",
+    "rounding": "right only if the printed inputs were rounded (--allow-rounding passes these)",
+    "loose": "wrong, but on the safe side",
+    "unsafe": "wrong, on the unsafe side",
+    "differs": "wrong, from a formula that has no safe side",
+    "invalid": "with inputs that the formula does not allow",
+}
+
 
 @click.command("audit", short_help="Check claimed numbers against their formulas.")
 @click.argument("file", type=click.Path())
 @click.option("--digits", default=50, show_default=True, help="Digits of each exact value in JSON.")
-@click.option("--allow-rounding", is_flag=True, help="Pass numbers that rounded inputs explain.")
-@click.option("--strict", is_flag=True, help="Fail a bound that is wrong on its safe side too.")
+@click.option(
+    "--allow-rounding",
+    is_flag=True,
+    help="Pass a number if inputs that round to the printed ones give it.",
+)
+@click.option("--strict", is_flag=True, help="Also fail a bound that is wrong on its safe side.")
 @click.option(
     "--tolerance",
     type=click.FloatRange(0, 1, max_open=True),
@@ -34,8 +47,8 @@ def command(file: str, digits: int, sheet: str | None, as_json: bool, **rules: A
     stands for every number that rounds to it; write a fraction for an exact one. `iclbound bound`
     lists the formulas. A formula may also be your own text, with upper or lower in a column side.
 
-    The exit status is 1 if a number is unsafe, differs, is invalid, needs rounded inputs to explain
-    it, or comes from a refuted formula.
+    The exit status is 1 if a number is wrong, unless on a bound's safe side, or if its inputs are
+    not allowed or its formula is refuted.
     """
     from iclbound.auditing import audit
 
@@ -46,7 +59,7 @@ def command(file: str, digits: int, sheet: str | None, as_json: bool, **rules: A
         rows = [_as_json(finding, digits, rules) for finding in findings]
         output.print_json({"passes": not failures, "counts": findings.counts(), "findings": rows})
     else:
-        _print(findings, failures)
+        _print(findings, failures, rules)
     if failures:
         raise click.exceptions.Exit(1)
 
@@ -63,17 +76,15 @@ def _as_json(finding: Finding, digits: int, rules: dict[str, Any]) -> dict[str, 
     return row | {"exact": _exact_text(finding, digits), "passes": passes}
 
 
-def _print(findings: Findings, failures: int) -> None:
-    counts = ", ".join(f"{count} {status}" for status, count in findings.counts().items() if count)
-    refuted = sum(finding.verdict == "refuted" for finding in findings)
-    outcome = f"Failed: {failures}" if failures else f"Passed: {len(findings)}"
-    output.say(
-        f"{outcome} of {len(findings)} claimed numbers ({counts}"
-        + (f"; {refuted} from a refuted formula).\n" if refuted else ").\n")
-    )
+def _print(findings: Findings, failures: int, rules: dict[str, Any]) -> None:
+    outcome = f"Failed: {failures:,}" if failures else f"Passed: {len(findings):,}"
+    output.say(f"{outcome} of {len(findings):,} claimed numbers.")
+    counts = [(count, _MEANINGS[status]) for status, count in findings.counts().items()]
+    counts.append((sum(f.verdict == "refuted" for f in findings), "from a refuted formula"))
+    output.say("".join(f"  {count:,} {meaning}\n" for count, meaning in counts if count))
     output.print_table(
-        ["row", "label", "formula", "claimed", "exact", "difference", "status", "verdict"],
-        map(_line, findings),
+        ["row", "label", "formula", "claimed", "exact", "difference", "status", "passes"],
+        ([*_line(finding), "yes" if finding.passes(**rules) else "no"] for finding in findings),
         left=(1, 2, 6, 7),
     )
     notes = [f"Row {f.row} is invalid: {f.reason}." for f in findings if f.reason]
@@ -96,5 +107,4 @@ def _line(finding: Finding) -> list[object]:
         _exact_text(finding, shown) or "",
         "" if finding.difference is None else f"{finding.difference:+.2g}",
         finding.status,
-        finding.verdict or "",
     ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import re
 from typing import Any
 
 import click
@@ -25,8 +26,12 @@ class FormulaCommand(click.Command):
     def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
         return ["FORMULA", "[--ARGUMENT VALUE]...", "[OPTIONS]"]
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # Without the space, click would find the option -h in the formula "-ln(h)".
+        return super().parse_args(ctx, [re.sub(r"^-(?!-|h$)", " -", word) for word in args])
+
     def invoke(self, ctx: click.Context) -> Any:
-        names, given, words = [], {}, iter(ctx.args)
+        names, given, words = [], {}, map(str.strip, ctx.args)
         for word in words:
             if not word.startswith("--"):
                 names.append(word)

@@ -35,6 +35,8 @@ def plain_number(text: str) -> str | None:
     ['0.850', '0.85', '1e-3', None]
     """
     if not text.isascii():
+        if any(x.isdigit() and not x.isdecimal() for x in text):
+            return None  # A raised digit is a power or a footnote, and would become a last digit.
         text = unicodedata.normalize("NFKC", text).replace("\u2212", "-")
     match = _NUMBER.fullmatch(text.strip())
     if match is None:

@@ -56,6 +56,8 @@ def binomial_upper(errors: Fraction, n: Fraction, delta: Fraction) -> Real:
     """Give the u with P(Binomial(n, u) <= errors) = delta, or 1 if errors = n."""
     if errors == n:
         return 1
+    if n == 1:
+        return 1 - delta
     return 1 / (1 + exp(-binomial_logit(int(errors), int(n), delta)))
 
 
@@ -64,6 +66,8 @@ def binomial_lower(errors: Fraction, n: Fraction, delta: Fraction) -> Real:
     """Give the u with P(Binomial(n, u) >= errors) = delta, or 0 if errors = 0."""
     if errors == 0:
         return 0
+    if n == 1:
+        return delta
     return 1 / (1 + exp(binomial_logit(int(n - errors), int(n), delta)))
 
 

@@ -34,7 +34,13 @@ class ExactValue:
     def __init__(self, formula: Formula, values: Mapping[str, Any], digits: int) -> None:
         self._compute = computation(formula, values)
         self._digits, self._most_digits = digits, digits + _TIE_DIGITS
-        self._found = precision.narrow(self._compute, digits)
+        self._fraction: Fraction | int | None = None
+        self._found = precision.narrow(self._remembering_a_fraction, digits)
+
+    def _remembering_a_fraction(self) -> precision.Result:
+        result = self._compute()
+        self._fraction = result if isinstance(result, Fraction | int) else None
+        return result
 
     @property
     def value(self) -> Any:
@@ -51,22 +57,25 @@ class ExactValue:
         """An mpf that is at least the exact value."""
         return precision.to_mpf(self._found, "high")
 
-    def compare(self, number: Exact) -> int:
-        """Give the sign of the exact value minus `number`."""
-        if isinstance(self._found, float):
-            return (self._found > number) - (self._found < number)
-        if isinstance(number, float) and math.isinf(number):
-            return -1 if number > 0 else 1
-        top, bottom = number.as_integer_ratio()
-        while True:
-            x = self._found
-            low = _compare(x.low * bottom, x.exponent, top)
-            if low == _compare(x.high * bottom, x.exponent, top):
-                return low
-            if self._digits >= self._most_digits:
-                return 0
+    def compare(self, number: Exact, index: int = 0) -> int:
+        """Give the sign of the exact value minus `number`. `index` picks one of several results."""
+        low, high = self._compare_ends(number, index)
+        while low != high and self._digits < self._most_digits:
             self._digits = min(4 * self._digits, self._most_digits)
             self._found = precision.narrow(self._compute, self._digits)
+            low, high = self._compare_ends(number, index)
+        return low if low == high else 0
+
+    def _compare_ends(self, number: Exact, index: int = 0) -> tuple[int, int]:
+        x = self._found[index] if isinstance(self._found, list | tuple) else self._found
+        known = x if isinstance(x, float) else self._fraction
+        if known is None and isinstance(number, float) and math.isinf(number):
+            known = 0  # Every finite value is on the same side of an infinity.
+        if known is not None:
+            sign = (known > number) - (known < number)
+            return sign, sign
+        top, bottom = number.as_integer_ratio()
+        return _compare(x.low * bottom, x.exponent, top), _compare(x.high * bottom, x.exponent, top)
 
     def to_float(self, side: str | None = None) -> float:
         """Round to a float: to nearest, or to the side given."""
@@ -90,8 +99,12 @@ class ExactValue:
 
     def _step(self, number: Exact, side: str | None) -> int:
         """Give the direction in which `number` must move to be on a side, or 0 if it is."""
+        if side is None:
+            return 0
         direction = 1 if side == "upper" else -1
-        return direction if side and self.compare(number) == direction else 0
+        # A tie may hide a tiny difference, so the enclosure's end decides, once it is narrowed.
+        self.compare(number)
+        return direction if direction in self._compare_ends(number) else 0
 
 
 def nearest_text(value: Any, digits: int) -> str:

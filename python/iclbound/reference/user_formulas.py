@@ -17,6 +17,8 @@ from iclbound.reference.functions import by_name
 
 _NAME = re.compile(r"\s*(?:[^\W\d][\w.\s]*)?")
 _OPERATOR = re.compile(r"[(^*\u00d7\u00b7]|[^\seE]\s*[-+\u2212]|/.*/|pi|\u03c0")
+_FLATTENED_POWER = re.compile(r"[*\u00d7\u00b7]\s*10[-\u2212\u2013][0-9]")
+"""A negative power of ten, as it is copied from a PDF."""
 _FAMILIAR = {
     argument.name: argument
     for name in ("maurer", "binomial_upper")
@@ -36,11 +38,6 @@ class UserFormula(Formula):
     def short_name(self) -> str:
         """The text."""
         return self.name
-
-    @property
-    def rounds_safely(self) -> bool:
-        """Whether it has a safe side."""
-        return self.side is not None
 
     def __repr__(self) -> str:
         return f"formula({self.name!r}, side={self.side!r})"
@@ -148,6 +145,8 @@ def number(given: Any, name: str) -> arguments.Exact:
     if not is_expression(given):
         return arguments.exact(given, name)
     try:
+        if _FLATTENED_POWER.search(given):
+            raise ValueError("it may have lost a raised exponent: write 1.2e-3, or add spaces")
         tree = parse(given)
         if tree.names:
             raise ValueError(f"{tree.names[0][:40]!r} is not a number")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -15,7 +16,7 @@ from iclbound.reference.functions import Reference
 from iclbound.reference.user_formulas import UserFormula, described, familiar, resolve
 from iclbound.testing.cases import Case, Cases, Ranges
 from iclbound.testing.reports import Report, report
-from iclbound.testing.trials import Judge, Trial
+from iclbound.testing.trials import Tester, Trial
 
 _MOST_EXAMPLES = 1_000_000
 _KL_ARGUMENTS = get("kl_inv_lower").names | get("binary_kl").names
@@ -86,10 +87,10 @@ def check(
         raise TypeError(f"function must be callable, not {type(function).__name__}")
     formula, trusted = _reference(reference, side, ranges)
     must_be_safe = formula.rounds_safely if safe is None else safe
-    if must_be_safe and formula.side is None:
+    if must_be_safe and not any(formula.sides):
         raise ValueError(f"{formula.short_name} has no safe side: give `side`, if it is a bound")
     examples = checks.whole_number("examples", examples, most=_MOST_EXAMPLES)
-    judge = Judge(
+    tester = Tester(
         function,
         formula,
         trusted,
@@ -99,10 +100,10 @@ def check(
         must_be_safe=must_be_safe,
         capped=capped,
     )
-    cases, random = Cases(formula, ranges), Random(seed)
+    cases, random = Cases(formula, ranges), Random(checks.check_seed(seed))
 
     def attempt(case: Case) -> Trial | None:
-        return judge.run(case, cases.kind(case))
+        return tester.run(case, cases.kind(case))
 
     # Independent draws: Hypothesis mostly varies its earlier cases, and so finds far fewer faults.
     drawn = filter(cases.is_valid, (cases.draw(random) for _ in range(examples)))
@@ -110,13 +111,19 @@ def check(
     trials = [trial for trial in map(attempt, distinct) if trial]
     if not trials:
         raise ValueError(f"no input within these ranges is valid for {formula.short_name}")
+    if all(t.kind != "everyday" for t in trials) and "everyday" in map(cases.kind, distinct):
+        raise ValueError(
+            f"{formula.short_name} has no value at any everyday input, so a pass would show "
+            "little: give `ranges` in which it has one"
+        )
+    summed_up = functools.partial(report, formula, tester.tolerance, trials, len(distinct))
     smallest = min((trial for trial in trials if trial.fails), key=_size, default=None)
     if smallest is None:
-        return report(formula, judge.tolerance, trials, None)
+        return summed_up(None)
     for name in smallest.arguments:
         simpler = map(attempt, cases.simpler(smallest.arguments, name))
         smallest = min(smallest, next((t for t in simpler if t and t.fails), smallest), key=_size)
-    raise CheckError(report(formula, judge.tolerance, trials, smallest))
+    raise CheckError(summed_up(smallest))
 
 
 def _tolerance(name: str, value: float) -> float:

@@ -21,6 +21,7 @@ from iclbound.testing.inequalities import Bound, Inequality
 from iclbound.testing.small_problems import MARGIN
 
 MAX_N = 100_000
+_ARGUMENTS = ("risk", "kl", "n", "delta")
 _DELTAS = (0.05, 0.001, 0.2, 0.5, 0.8, 0.9, 0.95, 0.99)
 _SIZES = (1, 2, 3, 5, 10, 30, 100, 1000, 10_000)
 _HYPOTHESES = (1, 2, 10, 100, 10**4, 10**8, 10**16, 10**40, 10**100, 10**250)
@@ -45,10 +46,12 @@ def falsify(
     Parameters
     ----------
     f
-        A function ``f(risk, kl, n, delta)``, or a formula over those.
+        A function ``f(risk, kl, n, delta)``, or a formula over those. A function with only these
+        names may have them in any order.
     n, delta
         One value or several to try. By default n runs from 1 to 10,000, and delta over 0.05, 0.001
-        and then upwards to 0.99. The first counterexample is returned. n is at most 100,000.
+        and then upwards to 0.99; it is 0.05 if `f` takes no delta. The first counterexample is
+        returned. n is at most 100,000.
     seed
         Another seed tries other small problems.
     fixed
@@ -65,12 +68,18 @@ def falsify(
     >>> found.delta, found.probability > found.delta
     (0.05, True)
     """
-    bound = Inequality(f, ("risk", "kl", "n", "delta"), fixed, None)
+    bound = Inequality(f, _ARGUMENTS, _ARGUMENTS, fixed)
     if bound.side != "upper":
         raise ValueError("falsify tests an upper bound: write 1 - f(1 - risk, ...) for a lower one")
     sizes = [checks.whole_number("n", x, most=MAX_N) for x in _several("n", n, _SIZES)]
-    deltas = [checks.probability("delta", x) for x in _several("delta", delta, _DELTAS)]
-    random = np.random.default_rng(checks.whole_number("seed", seed, least=0))
+    usual = _DELTAS if "delta" in bound.taken else _DELTAS[:1]
+    deltas = [checks.probability("delta", x) for x in _several("delta", delta, usual)]
+    if n is None:
+        try:
+            bound.at(risk=0, kl=1, n=1, delta=deltas[0])
+        except ValueError:  # Many bounds divide by n - 1.
+            sizes.remove(1)
+    random = np.random.default_rng(checks.check_seed(seed))
     for level in deltas:
         for size in sizes:
             if found := _best_of_many(bound, size, level):

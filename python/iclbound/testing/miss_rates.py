@@ -5,13 +5,14 @@ from __future__ import annotations
 import functools
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from iclbound import bounds
 from iclbound._support import checks
 from iclbound._support.printing import percent
 from iclbound._support.subnormals import keeps_subnormals
@@ -24,6 +25,10 @@ from iclbound.testing.inequalities import Bound, Inequality
 MAX_N = 100_000
 _SCREENING_ERROR = 1e-6
 """More than the relative error of a probability summed in floats."""
+_HIGHEST_PEAKS = 16
+
+Runs: TypeAlias = list[tuple[int, int]]
+"""Runs of consecutive counts, each as the count before it and its last."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,7 @@ class Coverage:
         verdict = "holds" if self.holds else "does not hold"
         return (
             f"The bound {verdict} at n = {self.n:,}: it misses up to {rate} of the time, "
-            f"near a true risk of {self.risk:.6g}, and may miss {allowed}."
+            f"near a true risk of {self.risk:.6g}. Delta allows {allowed}."
         )
 
 
@@ -72,8 +77,8 @@ def coverage(
     Parameters
     ----------
     f
-        A function ``f(errors, n, delta)``, or a formula over those. A formula may use ``risk`` for
-        errors/n.
+        A function ``f(errors, n, delta)``, or a formula over those. Either may take ``risk``,
+        which is errors/n, by name.
     n
         The number of examples, up to 100,000.
     side
@@ -93,69 +98,98 @@ def coverage(
     (1.0, 0.0, False)
     """
     n, delta = checks.whole_number("n", n, most=MAX_N), checks.probability("delta", delta)
-    bound = Inequality(f, ("errors", "n", "delta"), fixed, side)
-    values = [bound.at(errors=k, risk=Fraction(k, n), n=n, delta=delta) for k in range(n + 1)]
-    limits = [Fraction(min(max(value, 0), 1)) for value in values]
+    bound = Inequality(f, ("errors", "risk", "n", "delta"), ("errors", "n", "delta"), fixed, side)
+    limits = [Fraction(min(max(value, 0), 1)) for value in _values(bound, n, delta)]
+    if not bound.by_name and n >= 10 and limits[0] < 1 == min(limits[1:]):
+        raise ValueError(
+            "the bound is 1 or more after a single error, as if it took the count for a rate: "
+            "name its parameters errors or risk, n and delta"
+        )
     is_lower = bound.side == "lower"
     if is_lower:  # It is an upper bound on the share of successes.
         limits = [1 - limit for limit in reversed(limits)]
-    peaks = list(_peaks(limits))
-    threshold = max((peak.rough for peak in peaks), default=0) * (1 - _SCREENING_ERROR)
-    miss_rate, risk = max(
-        ((peak.exact(n), peak.risk) for peak in peaks if peak.rough >= threshold),
-        default=(0, Fraction(1)),
-    )
-    return Coverage(float(miss_rate), float(1 - risk if is_lower else risk), n, delta)
+    miss_rate, risk = _worst(sorted(_peaks(limits), reverse=True), n, delta)
+    return Coverage(miss_rate, float(1 - risk if is_lower else risk), n, delta)
+
+
+def _values(bound: Inequality, n: int, delta: float) -> list[float]:
+    """Give the bound at each count of errors."""
+    if bound.is_ours and "risk" not in bound.taken:  # A float's errors/n would not be exact.
+        return list(bound.on(errors=np.arange(n + 1), n=n, delta=delta))
+    return [bound.at(errors=k, risk=Fraction(k, n), n=n, delta=delta) for k in range(n + 1)]
 
 
 class _Peak(NamedTuple):
     """A true risk, and the counts at which the bound is below it."""
 
     rough: float
+    """The probability of those counts, summed in floats."""
     risk: Fraction
-    runs: list[tuple[int, int]]
-    """Each is the count before a run of such counts, and the last of the run."""
+    runs: Runs
 
-    def exact(self, n: int) -> Any:
+    def exact(self, n: int) -> tuple[float, Fraction]:
         def compute() -> Real:
             below = functools.partial(binomial_cdf, n=n, p=self.risk)
             return sum(below(last) - below(before) for before, last in self.runs)
 
-        return precision.value(compute, 20)
+        return float(precision.value(compute, 20)), self.risk
+
+
+def _worst(peaks: list[_Peak], n: int, delta: float) -> tuple[float, Fraction]:
+    """Sum exactly the highest peaks, which come first, and any other that could pass delta."""
+    worst = max((peak.exact(n) for peak in peaks[:_HIGHEST_PEAKS]), default=(0.0, Fraction(1)))
+    safe_risks = bounds.binomial_upper(np.arange(n + 1), n, delta).tolist()
+    for peak in peaks[_HIGHEST_PEAKS:]:
+        if worst[0] > delta or peak.rough < delta * (1 - _SCREENING_ERROR):
+            break
+        if peak.risk < safe_risks[peak.runs[-1][1]]:
+            worst = max(worst, peak.exact(n))
+    return worst
 
 
 def _peaks(limits: list[Fraction]) -> Iterator[_Peak]:
-    """Yield the worst true risk between each value of the bound and the next."""
+    """Yield the worst true risk between each value of the bound and the next, if it may matter."""
     n = len(limits) - 1
-    log_factorials = np.array([math.lgamma(k + 1) for k in range(n + 1)])
-    log_choose = log_factorials[n] - log_factorials - log_factorials[::-1]
-    missed = np.zeros(n + 1, dtype=bool)
-
-    def rough(risk: Fraction) -> float:
-        if risk in (0, 1):
-            return float(missed[int(risk) * n])
-        p, q = max(float(risk), 1e-320), max(float(1 - risk), 1e-320)
-        reach = 40 * math.sqrt(n * p * q) + 200  # The rest underflows.
-        k = np.arange(max(int(n * p - reach), 0), min(int(n * p + reach), n) + 1)
-        k = k[missed[k]]
-        return float(np.exp(log_choose[k] + k * math.log(p) + (n - k) * math.log(q)).sum())
-
+    rough, highest = _rough_sum(n), 0.0
     order = sorted(range(n + 1), key=limits.__getitem__)
     levels = [*(limits[k] for k in order), Fraction(1)]
     edges: set[int] = set()
     for k, (start, stop) in zip(order, itertools.pairwise(levels), strict=True):
-        missed[k] = True
         edges ^= {k - 1, k}
         if start == stop:
             continue
+        # The probability of all counts up to the last falls as the risk rises.
+        lowest_counts = [(-1, max(edges))]
+        if (ceiling := rough(start, lowest_counts)) < highest * (1 - _SCREENING_ERROR):
+            continue
         ends = sorted(edges)
-        runs = list(zip(ends[::2], ends[1::2], strict=True))
-        # The probability of the lowest counts falls as the risk rises. That of others may not.
-        risk = start
-        if len(runs) > 1 or runs[0][0] >= 0:
+        peak = _Peak(ceiling, start, list(zip(ends[::2], ends[1::2], strict=True)))
+        if peak.runs != lowest_counts:
             points = 8 + int(20 * math.sqrt(n * (stop - start)))
             for count in (points, *[6] * 14):
                 step = (stop - start) / count
-                risk = max((start + i * step for i in range(count + 1)), key=rough)
-                start, stop = max(risk - step, start), min(risk + step, stop)
-        yield _Peak(rough(risk), risk, runs)
+                risks = (start + i * step for i in range(count + 1))
+                peak = max(_Peak(rough(risk, peak.runs), risk, peak.runs) for risk in risks)
+                start, stop = max(peak.risk - step, start), min(peak.risk + step, stop)
+        highest = max(highest, peak.rough)
+        yield peak
+
+
+def _rough_sum(n: int) -> Callable[[Fraction, Runs], float]:
+    """Give a function that sums, in floats, the probability of some counts at a true risk."""
+    counts = np.arange(n + 1.0)
+    log_factorials = np.array([math.lgamma(k + 1) for k in range(n + 1)])
+    log_choose = log_factorials[n] - log_factorials - log_factorials[::-1]
+
+    def rough(risk: Fraction, runs: Runs) -> float:
+        p, q = max(float(risk), 1e-320), max(float(1 - risk), 1e-320)
+        # Terms further than this from a run's greatest are under 1e-13 of it.
+        reach, total = int(8 * math.sqrt(n * p * q)) + 40, 0.0
+        for before, last in runs:
+            likeliest = min(max(int(n * p), before + 1), last)
+            k = slice(max(likeliest - reach, before + 1), min(likeliest + reach, last) + 1)
+            logs = log_choose[k] + counts[k] * math.log(p) + (n - counts[k]) * math.log(q)
+            total += np.exp(logs).sum()
+        return float(total)
+
+    return rough

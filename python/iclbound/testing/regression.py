@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from typing import Any
 
-from iclbound.certificates import compare, examples_needed_to_compare
+from iclbound.certificates import compare
 from iclbound.certificates.inputs import TableLike
 from iclbound.certificates.methods.comparison import Comparison
+from iclbound.certificates.planning import estimated_pairs
 
 
 def assert_no_regression(
@@ -47,12 +47,8 @@ def _outlook(result: Comparison, margin: float) -> str:
     # The plan is for one 0 or 1 on each example, all from one source.
     if result.units.is_rate and result.rows == result.n and type(result) is Comparison:
         gained, lost = result.gained or 0, result.lost or 0
-        with suppress(ValueError):
-            needed = examples_needed_to_compare(
-                (gained + lost) / result.n,
-                gain=(gained - lost) / result.n,
-                margin=margin,
-                delta=result.share,
-            )
-            return f"{advice}: at these rates, {needed:,} fresh ones would pass four times in five."
+        rates = (gained + lost) / result.n, (gained - lost) / result.n
+        needed = estimated_pairs(*rates, margin - observed, 0.8, result.share)
+        advice += f": at these rates, about {float(f'{needed:.2g}'):,.0f} fresh ones would pass"
+        advice += " four times in five"
     return f"{advice}."

@@ -14,7 +14,7 @@ from iclbound.testing.cases import Kind
 from iclbound.testing.trials import Trial
 
 _SIZES = (1e-15, 1e-12, 1e-9, 1e-6, 1e-3)
-_CHANCE_OF_A_FALSE_LEAD = 1e-4
+_CHANCE_OF_A_FALSE_REGION = 1e-4
 
 
 @dataclass(frozen=True)
@@ -38,22 +38,28 @@ class Report:
 
 
 def report(
-    formula: Formula, tolerance: float, trials: list[Trial], smallest_failure: Trial | None
+    formula: Formula,
+    tolerance: float,
+    trials: list[Trial],
+    drawn: int,
+    smallest_failure: Trial | None,
 ) -> Report:
-    """Count the trials, and write the report."""
+    """Count the trials, and write the report. Of `drawn` cases, they are those with a value."""
     everyday = [trial for trial in trials if trial.kind == "everyday"]
     unsafe = [trial for trial in trials if trial.unsafe]
     inaccurate = sum(trial.inaccurate for trial in trials)
     lines = [
         f"{formula.name}: {sum(t.fails for t in everyday)} of {len(everyday)} everyday cases fail, "
         f"and {sum(t.fails for t in trials)} of all {len(trials)}.",
-        *_leads(everyday),
+        *_everyday_failures(everyday),
         "",
-        *_sizes([trial for trial in trials if trial.answered]),
+        *_table_of_errors([trial for trial in trials if trial.answered]),
         f"In all, {len(unsafe)} are on the unsafe side, and {inaccurate} are beyond the tolerance "
         f"of {tolerance:g} or have no answer.",
-        *_apart(trials),
+        *_other_failures(trials),
     ]
+    if drawn > len(trials):
+        lines.append(f"{drawn - len(trials)} more were left out, as the reference has no value.")
     if smallest_failure:
         lines.append(f"Smallest failing input: {smallest_failure}")
     return Report(
@@ -74,7 +80,7 @@ def _worst(trials: Iterable[Trial]) -> Trial | None:
     return max(trials, key=lambda trial: trial.error, default=None)
 
 
-def _leads(everyday: list[Trial]) -> Iterator[str]:
+def _everyday_failures(everyday: list[Trial]) -> Iterator[str]:
     failures = [trial for trial in everyday if trial.fails and trial.answered]
     unsafe, worst = _worst(trial for trial in everyday if trial.unsafe), _worst(failures)
     if unsafe:
@@ -82,7 +88,7 @@ def _leads(everyday: list[Trial]) -> Iterator[str]:
     if worst and worst is not unsafe:
         yield f"Worst everyday case, off by {worst.error:.2g} of the value: {worst}"
     if worst:
-        # A fault stands far above the rounding errors, which may fail too.
+        # Mere rounding errors may fail too, and would blur where the real fault lies.
         largest = [trial for trial in failures if trial.error >= worst.error / 1000]
         if regions := list(_regions(largest, everyday)):
             yield f"The {len(largest)} largest everyday errors all have {' and '.join(regions)}."
@@ -96,11 +102,11 @@ def _regions(some: list[Trial], everyday: list[Trial]) -> Iterator[str]:
         values = [trial.arguments[name] for trial in some]
         low, high, count = min(values), max(values), len(values)
         share = sum(low <= trial.arguments[name] <= high for trial in everyday) / len(everyday)
-        if share < 0.6 and count * share ** (count - 1) < _CHANCE_OF_A_FALSE_LEAD:
+        if share < 0.6 and count * share ** (count - 1) < _CHANCE_OF_A_FALSE_REGION:
             yield f"{name} between {decimal(low, 'lower', 3)} and {decimal(high, 'upper', 3)}"
 
 
-def _sizes(answered: list[Trial]) -> Iterator[str]:
+def _table_of_errors(answered: list[Trial]) -> Iterator[str]:
     """Tabulate the cases of each kind by the size of their errors."""
     keys = [(bisect.bisect_left(_SIZES, t.error), t.kind, t.unsafe) for t in answered]
     counts = Counter(keys)
@@ -112,8 +118,8 @@ def _sizes(answered: list[Trial]) -> Iterator[str]:
         yield f"{labels[size]:<14}" + "".join(f"{a + b:>13}{b:>8}" for a, b in pairs)
 
 
-def _apart(trials: list[Trial]) -> Iterator[str]:
-    """Describe the failures that would hide the everyday ones."""
+def _other_failures(trials: list[Trial]) -> Iterator[str]:
+    """Describe the failures at extreme and degenerate inputs, and those with no answer."""
     for kind in ("extreme", "degenerate"):
         failures = [t for t in trials if t.kind == kind and t.fails and t.answered]
         if failures:

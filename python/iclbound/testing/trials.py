@@ -6,6 +6,7 @@ import contextlib
 import copy
 import functools
 import inspect
+import itertools
 import math
 import sys
 from collections.abc import Callable
@@ -51,7 +52,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Judge:
+class Tester:
     """An implementation, what it should compute, and how well. The fields are those of `check`."""
 
     function: Callable[..., Any]
@@ -69,13 +70,13 @@ class Judge:
         return _caller(self.function, self.formula)
 
     @functools.cached_property
-    def _truth(self) -> Callable[[Case], ExactValue | _Answer]:
+    def _truth(self) -> Callable[[Case], ExactValue | _TrustedValue]:
         if self.trusted is None:
             return lambda case: ExactValue(
                 self.formula, arguments.read(self.formula, case), _DIGITS
             )
         call = _caller(self.trusted, self.formula)
-        return lambda case: _Answer(call(case))
+        return lambda case: _TrustedValue(call(case))
 
     def run(self, case: Case, kind: Kind) -> Trial | None:
         """Call the implementation on one case and measure its error, if the reference has one."""
@@ -93,6 +94,8 @@ class Judge:
         try:
             returned = self._call(case)
             numbers = list(flat(_fields(returned, formula)))
+            if not self.capped and _is_a_listed_risk(formula):
+                numbers = [min(x, 1) for x in numbers]
             answers = list(map(float, numbers))
         except Exception as error:
             if formula.result == "count" and LARGEST_COUNT < low < math.inf:  # Rightly refused.
@@ -100,25 +103,22 @@ class Judge:
             return unanswered(error)
         if len(answers) != len(exact) or any(map(math.isnan, answers)):
             return unanswered(returned)
-        unrounded = _unrounded(numbers[0])
-        if not self.capped and _is_a_listed_risk(formula):
-            answers, unrounded = [min(answers[0], 1.0)], min(unrounded, 1.0)
-        scale = _largest_term(case) if formula.result == "array" else _empirical_risk(formula, case)
+        scale = max(_empirical_risk(formula, case), _largest_term(case))
         errors = [_error(x, y, scale) for x, y in zip(answers, exact, strict=True)]
         inaccurate = any(
             size > self.tolerance and not (self.atol and abs(x - float(y)) <= self.atol)
             for size, x, y in zip(errors, answers, exact, strict=True)
         )
-        unsafe = (
-            formula.side is not None
-            and (not self.unsafe_tolerance or errors[0] > self.unsafe_tolerance)
-            and truth.compare(unrounded) == (1 if formula.side == "upper" else -1)
+        unsafe = any(
+            truth.compare(_unrounded(numbers[index]), index) == (1 if side == "upper" else -1)
+            for index, side in zip(range(len(numbers)), itertools.cycle(formula.sides))
+            if side and (not self.unsafe_tolerance or errors[index] > self.unsafe_tolerance)
         )
         fails = inaccurate or (unsafe and self.must_be_safe)
         return Trial(case, returned, shown, max(errors), kind, unsafe, inaccurate, fails)
 
 
-class _Answer:
+class _TrustedValue:
     """A trusted function's answer, with what a trial needs of an `ExactValue`."""
 
     def __init__(self, returned: Any) -> None:
@@ -133,8 +133,8 @@ class _Answer:
         ]
         self.low: Any = rounded if len(rounded) > 1 else rounded[0]
 
-    def compare(self, number: arguments.Exact) -> int:
-        return (self._numbers[0] > number) - (self._numbers[0] < number)
+    def compare(self, number: arguments.Exact, index: int) -> int:
+        return (self._numbers[index] > number) - (self._numbers[index] < number)
 
 
 def _caller(function: Callable[..., Any], formula: Formula) -> Callable[[Case], Any]:

@@ -162,7 +162,7 @@ def _power(base: Any, exponent: Real) -> Any:
             base = base if count * bits <= _LONGEST_FRACTION else interval(base) * 1
         return base**count if exponent >= 0 else _divide(Fraction(1), base**count)
     if sign(base) == 0:
-        return 0 if sign(exponent) > 0 else _divide(1, sign(exponent) + 1)
+        return _power(Fraction(0), Fraction(sign(exponent)))
     if sign(base) > 0:
         return _exp(exponent * _ln(base))
     if not isinstance(exponent, Fraction) or not is_whole:

@@ -11,7 +11,7 @@ from fractions import Fraction
 from typing import NoReturn
 
 from iclbound.formulas import FORMULAS, Argument, Formula
-from iclbound.reference.arguments import exact, with_defaults
+from iclbound.reference.arguments import check_names, exact
 
 MAX_LENGTH = 2000
 MAX_DEPTH = 60
@@ -197,10 +197,10 @@ class _Parser:
                 )
             given[name] = self.sum()
         self.expect(")", "an operator, a comma or ')'")
-        operands = with_defaults(formula, given).values()
-        return Node(
-            formula.short_name, tuple(parse(x) if isinstance(x, str) else x for x in operands)
-        )
+        check_names(formula, given)
+        # A delta that is left out is the formula's own, or the caller's delta would be ignored.
+        operands = (given.get(name, Node("name", name=name)) for name in formula.names)
+        return Node(formula.short_name, tuple(operands))
 
     def extreme(self, function: str, body: Node) -> Node:
         if not (parameter := self.take_kind("name")):
@@ -212,7 +212,7 @@ class _Parser:
         self.expect(",")
         high = self.end("inf")
         if not self.take("]", ")"):
-            self.fail("']'")
+            self.fail("']' after the two ends of its range,")
         _check_search(parameter, body, low, high)
         if function == "min":
             return Node("least", (body, low, high), parameter)
