@@ -1,8 +1,9 @@
 """The bounds for JAX, under `jit`, `grad`, `vmap` and `scan`.
 
 Each function is that of `iclbound.bounds`, on arrays or numbers, and returns their common floating
-dtype. One narrower than float64 is rounded to the safe side. Python numbers keep their full
-precision. Bad input gives NaN. Derivatives of any order flow to the risk and the KL.
+dtype. One narrower than float64 is rounded to the safe side. So is a NumPy argument that JAX
+would narrow, and Python numbers keep their full precision. Bad input gives NaN. Derivatives of any
+order flow to the risk and the KL.
 
 >>> import jax
 >>> from iclbound.jax import maurer
@@ -13,7 +14,7 @@ precision. Bad input gives NaN. Derivatives of any order flow to the risk and th
 
 import math
 import numbers
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -74,11 +75,16 @@ class _Call:
     def _in_numpy(self, *arrays: Any) -> Any:
         function = bounds.gaussian_kl if self.name == SUMMED else getattr(core, self.name)
         arguments = self.arguments(np.asarray(array).astype(np.float64) for array in arrays)
-        exact = np.asarray(or_nan(self.name, function, *arguments))
-        with np.errstate(all="ignore"):
-            nearest = exact.astype(self.dtype)
-            beyond = np.nextafter(nearest, np.asarray(self.sign * math.inf, self.dtype))
-            return np.where((exact - nearest.astype(np.float64)) * self.sign > 0, beyond, nearest)
+        return _rounded(np.asarray(or_nan(self.name, function, *arguments)), self.dtype, self.sign)
+
+
+@keeps_subnormals
+def _rounded(exact: Any, dtype: Any, sign: int) -> Any:
+    """Return an array in `dtype`, rounded towards `sign`, or to nearest for 0."""
+    with np.errstate(all="ignore"):
+        nearest = exact.astype(dtype)
+        beyond = np.nextafter(nearest, np.asarray(sign * math.inf, dtype))
+        return np.where((exact - nearest.astype(np.float64)) * sign > 0, beyond, nearest)
 
 
 @partial(jax.custom_jvp, nondiff_argnums=(0,))
@@ -127,28 +133,37 @@ def _constant(value: Any) -> float | None:
     return -math.inf if math.isnan(value) else float(value)
 
 
-def _array(argument: formulas.Argument, value: Any) -> jax.Array:
+def _widening(formula: formulas.Formula, argument: formulas.Argument) -> int:
+    """Return the direction in which `argument` makes the bound safer, or 0 if there is none."""
+    if argument.trend == "monotone":
+        # What people choose is a failure probability. The other is a lower inverse's c.
+        return -1 if argument.chosen else 1
+    return SIGNS[formula.side] if argument.trend == "rises" else 0
+
+
+def _array(formula: formulas.Formula, argument: formulas.Argument, value: Any) -> jax.Array:
     """Return `value` in a dtype that the handler reads."""
     array = jnp.asarray(value)
-    # Without x64, JAX silently wraps or rounds a count that comes from outside it.
-    is_count = argument.domain.whole or array.dtype.name in _COUNTS
-    if is_count and not any(isinstance(leaf, jax.Array) for leaf in jax.tree.leaves(value)):
+    if jnp.issubdtype(array.dtype, jnp.complexfloating):
+        raise TypeError(f"the bounds take real numbers, not {array.dtype.name}")
+    # Without x64, JAX silently wraps or rounds what comes from outside it.
+    if not any(isinstance(leaf, jax.Array) for leaf in jax.tree.leaves(value)):
         given = np.asarray(value)
+        if not argument.domain.whole and array.dtype == np.float32:
+            return jnp.asarray(_rounded(given, np.float32, _widening(formula, argument)))
         if not np.array_equal(given.astype(array.dtype), given, equal_nan=True):
             raise ValueError(f"{argument.name} does not fit {array.dtype.name}: set jax_enable_x64")
     if array.dtype.name in _FLOATS:
         return array
     if jnp.issubdtype(array.dtype, jnp.floating):
         return array.astype(jnp.float32)
-    if jnp.issubdtype(array.dtype, jnp.complexfloating):
-        raise TypeError(f"the bounds take real numbers, not {array.dtype.name}")
     return array if array.dtype.name in _COUNTS else array.astype(jnp.int32)
 
 
 def _evaluate(name: str, *arguments: Any) -> Any:
-    constants = tuple(map(_constant, arguments))
-    described = zip(formulas.get(name).arguments, arguments, constants, strict=True)
-    arrays = [_array(argument, x) for argument, x, constant in described if constant is None]
+    formula, constants = formulas.get(name), tuple(map(_constant, arguments))
+    described = zip(formula.arguments, arguments, constants, strict=True)
+    arrays = [_array(formula, each, x) for each, x, constant in described if constant is None]
     floats = [array for array in arrays if array.dtype.name in _FLOATS]
     if name == SUMMED:
         arrays = [jnp.atleast_1d(array) for array in arrays]
@@ -167,5 +182,4 @@ for _name, _handler in core.xla_handlers.items():
     globals()[_name] = adapted(getattr(bounds, _name), _evaluate, __name__)
 
 if TYPE_CHECKING:
-
-    def __getattr__(name: str) -> Callable[..., jax.Array]: ...
+    from iclbound._support.jax_signatures import *  # noqa: F403

@@ -1,13 +1,16 @@
-"""Writes the C header and the Cython declarations from what the built extension exports.
+"""Writes the declarations for C, Cython and type checkers from what the built extension exports.
 
 Run it with ``make headers``. A test fails if what is committed is out of date.
 """
 
 import ctypes
+import inspect
 from pathlib import Path
 
+import iclbound.bounds
 from iclbound import formulas
 from iclbound._core import bounds
+from iclbound._support.adapters import ARRAY_FORMULAS, framework_signature
 
 PACKAGE = Path(__file__).parents[2] / "python" / "iclbound"
 
@@ -55,6 +58,25 @@ static inline int iclbound_import(void) {{
 """
 
 
+STUB = """\
+# What a type checker sees of iclbound.{framework}. `make headers` writes this file.
+# fmt: off
+# ruff: noqa: E501
+{imports}
+
+{functions}"""
+
+
+def stub(framework: str, array: str) -> str:
+    functions = ""
+    for name in ARRAY_FORMULAS:
+        given = framework_signature(getattr(iclbound.bounds, name)).parameters.values()
+        typed = inspect.Signature([each.replace(annotation="ArrayLike") for each in given])
+        functions += f"def {name}{typed} -> {array}: ...\n".replace("'", "")
+    imports = sorted(["from numpy.typing import ArrayLike", f"from {framework} import {array}"])
+    return STUB.format(framework=framework, imports="\n".join(imports), functions=functions)
+
+
 def signature(capsule: object) -> str:
     name_of = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)
     return name_of(("PyCapsule_GetName", ctypes.pythonapi))(capsule).decode()
@@ -89,6 +111,8 @@ def files() -> dict[Path, str]:
     return {
         PACKAGE / "include" / "iclbound.h": header,
         PACKAGE / "bounds.pxd": f"{comment}\n{''.join(cython)}",
+        PACKAGE / "_support" / "jax_signatures.pyi": stub("jax", "Array"),
+        PACKAGE / "_support" / "torch_signatures.pyi": stub("torch", "Tensor"),
     }
 
 

@@ -77,6 +77,21 @@ def test_narrow_values_are_the_nearest_on_the_safe_side(dtype):
         )
 
 
+@pytest.mark.parametrize("name", [name for name in ELEMENTWISE if name != "binary_kl"])
+def test_numpy_arguments_are_narrowed_to_the_safe_side(name):
+    arguments = {
+        key: np.full(2000, value)
+        if float(value).is_integer()
+        else value * RNG.uniform(0.5, 1, 2000)
+        for key, value in usual(name).items()
+    }
+    if "temperature" in arguments:
+        arguments["temperature"] = 0.7
+    found, wanted = exact(getattr(ours, name)(**arguments)), getattr(bounds, name)(**arguments)
+    assert np.all(side(name) * found >= side(name) * wanted)
+    assert found == pytest.approx(wanted, rel=1e-6)
+
+
 def test_python_numbers_and_counts_are_not_rounded_to_single_precision():
     n = 2**24 + 1
     assert ours.binomial_lower(jnp.array([n, n - 1]), n - 1).tolist() == pytest.approx(

@@ -28,6 +28,12 @@ def bare_signature(function: Callable[..., Any]) -> inspect.Signature:
     return inspect.Signature([each.replace(annotation=each.empty) for each in parameters])
 
 
+def framework_signature(function: Callable[..., Any]) -> inspect.Signature:
+    """Return the parameters that JAX and torch offer of a bound: all but NumPy's own."""
+    given = bare_signature(function).parameters.values()
+    return inspect.Signature([each for each in given if each.name not in ("out", "where")])
+
+
 def define(name: str, signature: inspect.Signature, body: str, **scope: object) -> Any:
     """Make a function from the text of its `body`, as `dataclasses` does.
 
@@ -39,10 +45,8 @@ def define(name: str, signature: inspect.Signature, body: str, **scope: object) 
 
 def adapted(function: Callable[..., Any], evaluate: Callable[..., Any], module: str) -> Any:
     """Return a function of `module` like `function`, that calls ``evaluate(name, *arguments)``."""
-    name, given = function.__name__, bare_signature(function).parameters
-    names = [key for key in given if key not in ("out", "where")]
-    signature = inspect.Signature([given[key] for key in names])
-    body = f"return evaluate({name!r}, {', '.join(names)})"
+    name, signature = function.__name__, framework_signature(function)
+    body = f"return evaluate({name!r}, {', '.join(signature.parameters)})"
     made = define(name, signature, body, evaluate=evaluate)
     made.__module__, made.__doc__ = module, f"Return `iclbound.bounds.{name}`, as `{module}` says."
     return made

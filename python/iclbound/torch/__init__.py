@@ -14,7 +14,6 @@ and the KL.
 (0.1531, 1.1885)
 """
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import iclbound.bounds
@@ -22,8 +21,6 @@ from iclbound._support.adapters import ARRAY_FORMULAS, adapted
 from iclbound._support.extras import require
 
 require("torch", "torch")
-
-from torch import Tensor  # noqa: E402
 
 from iclbound.torch.autograd import evaluate  # noqa: E402
 from iclbound.torch.logits import logit_kl  # noqa: E402
@@ -35,5 +32,4 @@ for _name in ARRAY_FORMULAS:
     globals()[_name] = adapted(getattr(iclbound.bounds, _name), evaluate, __name__)
 
 if TYPE_CHECKING:
-
-    def __getattr__(name: str) -> Callable[..., Tensor]: ...
+    from iclbound._support.torch_signatures import *  # noqa: F403
