@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count, islice
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
@@ -153,7 +153,7 @@ class Table:
     judged: bool = False
     reading: Mapping[str, Any] = field(default_factory=dict)
     labels: tuple[str, ...] = ()
-    descriptions: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    descriptions: Mapping[str, Iterable[str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.cells.ndim != 2 or self.cells.shape[1] != len(self.names):

@@ -218,9 +218,11 @@ def test_cells_and_lines_are_those_of_pythons_csv_module(separator):
             io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
         )
         rows = [(cells or [""], reader.line_num + 1) for cells in reader]
-        grid = Grid(text, ord(separator))
-        assert [grid.row(at) or [""] for at in range(len(grid))] == [cells for cells, _ in rows]
-        assert grid.lines[1:-1] == [line for _, line in rows[:-1]]
+        grid = Grid(text.encode(), ord(separator), 100, 100)
+        assert [grid.row(at) or [""] for at in range(len(grid))] == [
+            [cell.strip() for cell in cells] for cells, _ in rows
+        ]
+        assert grid.lines()[1:-1].tolist() == [line for _, line in rows[:-1]]
 
 
 def test_kept_text_does_not_lose_its_quotation_marks(save):

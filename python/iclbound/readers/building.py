@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -9,11 +10,12 @@ from iclbound._support.measures import is_measure, rewards_higher
 from iclbound.readers import names
 from iclbound.readers.doubt import Doubt
 from iclbound.readers.joining import pivot
-from iclbound.readers.layout import Layout, is_row_number
+from iclbound.readers.layout import Layout, Names, is_row_number
 from iclbound.readers.options import Options
 from iclbound.readers.sheet import Column, Numbers, Sheet
 from iclbound.readers.spelling import cell_value, doubtful_thousands
 from iclbound.readers.summaries import refuse_other_summaries
+from iclbound.readers.texts import Texts, turns
 from iclbound.readers.wording import counted, listed, quoted
 from iclbound.table import Table
 
@@ -32,19 +34,19 @@ def table_of(sheet: Sheet, layout: Layout, options: Options) -> Table:
             "for numbers; write all results one way, or leave some columns out with --ignore"
         )
     by = sheet.find("--by", options.by)
-    turns = layout.candidate + sheet.find("--rerun-column", options.rerun_column)
-    ids = _ids(sheet, layout.id, by, turns)
+    runs = layout.candidate + sheet.find("--rerun-column", options.rerun_column)
+    ids = _ids(sheet, layout.id, by, runs)
     results, labels = _numbered_labels(results, kinds)
-    table = Table(layout.results, _cells(sheet, results, kinds, options), ids)
-    refuse_other_summaries(sheet, ids or (), results)
-    subtasks = tuple(_labels(sheet, by, "subtask")) if by else None
+    cells = _cells(sheet, results, kinds, options)
+    refuse_other_summaries(sheet, ids or Texts.of([]), results)
+    subtasks = _labels(sheet, by, "subtask").as_tuple() if by else None
 
     notes, assumptions = list(sheet.notes), []
-    if turns and not layout.id:
-        assumptions.append(f"Each {listed(turns)} has the same examples in the same order.")
-    if sheet.blank_lines and not layout.id and _blank_rows_fail(sheet, options, by + turns):
+    if runs and not layout.id:
+        assumptions.append(f"Each {listed(runs)} has the same examples in the same order.")
+    if sheet.blank_lines and not layout.id and _blank_rows_fail(sheet, options, by + runs):
         places = np.searchsorted(sheet.lines, sheet.blank_lines)
-        table = replace(table, cells=np.insert(table.cells.astype(float), places, np.nan, axis=0))
+        cells = np.insert(cells.astype(float), places, np.nan, axis=0)
     elif sheet.blank_lines:
         notes.append(f"Skipped {counted(len(sheet.blank_lines), 'blank row')} in {sheet.source}.")
         if not layout.id:
@@ -54,16 +56,21 @@ def table_of(sheet: Sheet, layout: Layout, options: Options) -> Table:
 
     if layout.candidate and ids:
         owners = _labels(sheet, layout.candidate, "candidate")
-        table = pivot(owners, ids, table.cells[:, 0], sheet.source, options.missing)
-        subtask_of = dict(zip(ids, subtasks or (), strict=False))
-        subtasks = subtasks and tuple(subtask_of[id] for id in table.ids or ())
+        table = pivot(owners, ids, cells[:, 0], sheet.source, options.missing)
+        if subtasks:
+            subtask_of = dict(zip(ids, subtasks, strict=True))
+            subtasks = tuple(subtask_of[id] for id in table.ids or ())
     elif options.rows == "candidates":
-        owners = list(ids or ()) or [f"row_{row + 1}" for row in range(len(table.cells))]
-        if len(set(owners)) < len(owners):
+        if ids and len(ids.groups) < len(ids):
             raise ValueError(f"{sheet.source} names a candidate in several rows: give each one row")
-        table = Table(tuple(owners), table.cells.T, layout.results)
+        numbered_rows = (f"row_{row + 1}" for row in range(len(cells)))
+        table = Table(tuple(ids or numbered_rows), cells.T, layout.results)
     else:
-        table = replace(table, descriptions=_descriptions(sheet, layout, options, len(table.cells)))
+        descriptions = (
+            _descriptions(sheet, layout, options) if len(cells) == len(sheet.lines) else {}
+        )
+        row_ids = ids.as_tuple() if ids else None
+        table = Table(layout.results, cells, row_ids, descriptions=descriptions)
     empty = np.count_nonzero(np.isnan(table.cells), axis=0) if options.missing == "fail" else ()
     gaps = {
         name: int(count)
@@ -85,35 +92,35 @@ def table_of(sheet: Sheet, layout: Layout, options: Options) -> Table:
     )
 
 
-def _labels(sheet: Sheet, columns: Sequence[str], meaning: str) -> list[str]:
+def _labels(sheet: Sheet, columns: Sequence[str], meaning: str) -> Texts:
     """Return each row's label, which several columns give as "a/b"."""
     parts = [sheet.by_name[name].texts for name in columns]
     for name, texts in zip(columns, parts, strict=True):
-        if not all(texts):
+        if not all(texts.labels):
             raise ValueError(
-                f"{sheet.place(texts.index(''))}, column {quoted(name)} is empty, so the row names "
-                f"no {meaning}; fill it in, or delete the row if it is a summary or a note"
+                f"{sheet.place(list(texts).index(''))}, column {quoted(name)} is empty, so the row "
+                f"names no {meaning}; fill it in, or delete the row if it is a summary or a note"
             )
-    return parts[0] if len(parts) == 1 else list(map("/".join, zip(*parts, strict=True)))
+    return reduce(_slashed, parts)
 
 
-def _ids(
-    sheet: Sheet, id: tuple[str, ...], by: tuple[str, ...], turns: tuple[str, ...]
-) -> tuple[str, ...] | None:
-    """Name each row's example: by its id, or else by its turn among a candidate's or a rerun's."""
+def _slashed(first: Texts, second: Texts) -> Texts:
+    return first.joined(second, "{}/{}".format)
+
+
+def _ids(sheet: Sheet, id: Names, by: Names, runs: Names) -> Texts | None:
+    """Name each row's example: by its id, or else by its place among its run's rows."""
     if id:
-        return tuple(_labels(sheet, list(dict.fromkeys(by + id)), "example"))
-    if not turns:
+        return _labels(sheet, list(dict.fromkeys(by + id)), "example")
+    if not runs:
         return None
-    if not sheet.groups(turns).even:
+    if not sheet.groups(runs).even:
         raise ValueError(
-            f"{sheet.source} has no id, and unequal numbers of rows for each {listed(turns)}; say "
+            f"{sheet.source} has no id, and unequal numbers of rows for each {listed(runs)}; say "
             "which column names the example, with --id"
         )
-    numbers = map(str, (sheet.groups(by + turns).turns() + 1).tolist())
-    if not by:
-        return tuple(numbers)
-    return tuple(map("/".join, zip(_labels(sheet, by, "subtask"), numbers, strict=True)))
+    places = Texts.of_numbers(turns(sheet.groups(by + runs).of_row) + 1)
+    return _slashed(_labels(sheet, by, "subtask"), places) if by else places
 
 
 def _numbered_labels(
@@ -121,7 +128,7 @@ def _numbered_labels(
 ) -> tuple[list[Column], tuple[str, ...]]:
     """Replace each label by its position among the labels of all the columns."""
     texts = {column: column.texts for column in columns if kinds.get(column.name) == "labels"}
-    labels = tuple(sorted(set().union(*texts.values()) - {""}))
+    labels = tuple(sorted(set().union(*(each.labels for each in texts.values())) - {""}))
     position = {"": np.nan} | {label: at for at, label in enumerate(labels)}
     return [
         replace(c, cells=np.array([position[text] for text in texts[c]], float))
@@ -161,9 +168,8 @@ def _cells(
 
 def _refuse_thousands(sheet: Sheet, column: Column) -> None:
     """Where numbers may pass a thousand, "1,055" must not be taken for a little over 1."""
-    is_text = column.spelling is not None or isinstance(column.cells, list)
-    if is_text and (row := doubtful_thousands(column.texts)) is not None:
-        text = column.text(row)
+    if not column.is_typed and (text := doubtful_thousands(column.texts.labels)):
+        row = list(column.texts).index(text)
         raise ValueError(
             f"{sheet.place(row)}, column {quoted(column.name)}: {quoted(text)} may be "
             f"{text[:-4]}{text[-3:]} or {text[:-4]}.{text[-3:]}; save the column without thousands "
@@ -199,14 +205,12 @@ def _blank_rows_fail(sheet: Sheet, options: Options, needed: tuple[str, ...]) ->
     )
 
 
-def _descriptions(
-    sheet: Sheet, layout: Layout, options: Options, rows: int
-) -> dict[str, Sequence[str]]:
+def _descriptions(sheet: Sheet, layout: Layout, options: Options) -> dict[str, Texts]:
     """Return the columns that another table of the same examples should agree with."""
     used = {*layout.id, *layout.results, *options.ignore}
     return {
         column.name: column.texts
         for column in sheet.columns
-        if column.name not in used and rows == len(sheet.lines) and not is_row_number(column)
+        if column.name not in used and not is_row_number(column)
         if names.describes_example(column.name) or (column.kind == "text" and column.never_repeats)
     }

@@ -62,7 +62,7 @@ def combined(tables: Sequence[Table], paths: Sequence[Path], missing: str) -> Ta
 def check_same_examples(tables: Sequence[Table], labels: Sequence[str]) -> None:
     """Refuse tables whose ids, or positions, stand for different examples."""
     first: dict[str, tuple[str, dict[Any, str]]] = {}
-    for table, label in zip(tables, labels, strict=True):
+    for table, label in zip(tables, labels, strict=True) if tables[1:] else ():
         keys = table.ids or range(1, len(table.cells) + 1)
         for name, texts in table.descriptions.items():
             own = dict(zip(keys, texts, strict=True))

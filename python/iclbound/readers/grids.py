@@ -1,6 +1,7 @@
 """CSV files and worksheets: rows of text, with titles and perhaps a header above the results."""
 
 import io
+import re
 import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -13,23 +14,22 @@ import numpy as np
 from iclbound._core.grid import Grid
 from iclbound.readers.doubt import Doubt
 from iclbound.readers.headers import HEAD_ROWS, Row, first_row, is_header
-from iclbound.readers.limits import check_bytes, check_cells
+from iclbound.readers.limits import MAX_CELLS, MAX_COLUMNS, check_bytes, check_cells, too_large
 from iclbound.readers.sheet import Sheet, named_columns
 from iclbound.readers.source import Source, opened_as
 from iclbound.readers.spelling import VERDICTS, cell_text, cell_value, is_result
+from iclbound.readers.texts import Positions, Texts
 from iclbound.readers.wording import counted, listed, quoted
 
-_SAMPLE_CHARACTERS = 1 << 14
+_SAMPLE_LINES = 20
+_QUOTED_CELL = re.compile(r'(?<![^,;|\s])"[^"]*+(?:""[^"]*+)*+(?:"|\Z)')
 _WORKBOOK = "an Excel workbook"
 
 
 def _sheet(source: str, grid: Grid, header: bool | None, unit: str) -> Sheet:
     """Find the header, and gather the rows below it into columns."""
-    lines = np.array(grid.lines[:-1])
-    head = [
-        (line, [cell.strip() for cell in grid.row(at)])
-        for at, line in enumerate(lines[:HEAD_ROWS].tolist())
-    ]
+    lines = grid.lines()[:-1]
+    head = [(line, grid.row(at)) for at, line in enumerate(lines[:HEAD_ROWS].tolist())]
     start = first_row(head, source)
     if header is None:
         header = is_header(head[start], head[start + 1 :], f"{source}, {unit}")
@@ -43,7 +43,7 @@ def _sheet(source: str, grid: Grid, header: bool | None, unit: str) -> Sheet:
     width = len(names)
     required = max((at for at, name in enumerate(names, start=1) if name), default=0)
     widths, used = grid.widths()
-    below = np.arange(skip, len(grid), dtype=np.uintp)
+    below = np.arange(skip, len(grid))
     rows, blank = below[used[below] > 0], below[used[below] == 0]
     check_cells(max(len(rows), 1), width, source, int(widths.sum()))
     for row in rows[(widths[rows] < required) | (used[rows] > width)]:
@@ -54,12 +54,16 @@ def _sheet(source: str, grid: Grid, header: bool | None, unit: str) -> Sheet:
     # An empty line is an empty row only where a row has one cell.
     blank_lines = lines[blank[(widths[blank] > 1) | (width == 1)]].tolist()
     numbers = grid.numbers(width, rows, cell_value)
-    cells = (grid.texts(at, rows) if found is None else found for at, found in enumerate(numbers))
-    columns = [
-        replace(column, spelling=partial(grid.texts, at, rows))
-        for at, column in enumerate(named_columns(zip(names, cells, strict=True), source))
-    ]
+    texts = [_texts(grid, at, rows) for at in range(width)]
+    cells = (text if found is None else found for text, found in zip(texts, numbers, strict=True))
+    columns = named_columns(zip(names, cells, strict=True), source, texts)
     return Sheet(source, columns, lines[rows].tolist(), unit, tuple(notes), blank_lines, header)
+
+
+def _texts(grid: Grid, column: int, rows: Positions) -> Texts:
+    return Texts(
+        len(rows), lambda some: grid.texts(column, rows[some]), partial(grid.groups, column, rows)
+    )
 
 
 def _names_by_position(rows: Sequence[Row]) -> list[str]:
@@ -73,8 +77,11 @@ class Csv:
     """Delimited text."""
 
     def __init__(self, source: Source, *, keeps_text: bool) -> None:
-        self.source, self.separator = source, _separator(source.text[:_SAMPLE_CHARACTERS])
-        self._grid = Grid(source.text, ord(self.separator))
+        self.source, self.separator = source, _separator(source.opening)
+        try:
+            self._grid = Grid(source.utf8, ord(self.separator), MAX_COLUMNS, MAX_CELLS)
+        except OverflowError:
+            raise too_large(source.name) from None
         # Text after a closing quotation mark loses the marks, which matters only to kept text.
         if keeps_text and (line := self._grid.stray_quote):
             raise ValueError(
@@ -100,9 +107,9 @@ class Csv:
 
     def _swallowed(self) -> ValueError | None:
         """Say where a cell of several lines holds what were meant as rows."""
-        lines = self._grid.lines
-        for row in np.flatnonzero(np.diff(lines) > 1).tolist():
+        for row in self._grid.rows_of_whole_lines:
             if self._holds_rows(self._grid.row(row)):
+                lines = self._grid.lines()
                 return ValueError(
                     f"{self.source.name}, line {lines[row]}: a quotation mark opens a cell that "
                     f"swallows the rows down to line {lines[row + 1] - 1}; remove the mark, or "
@@ -132,6 +139,8 @@ def _separator(sample: str) -> str:
     could_be_two = bool(decimals - {""}) and decimals <= {"", "0", "1"}
     if rest and are_values and not could_be_two and not {*first} & {*",\t|"}:
         return ";"  # So that "is correct" stays one name, and "0,25" one number.
+    # Quoted text says nothing of the separator, and the detector is slow on it.
+    sample = "\n".join(_QUOTED_CELL.sub('"x"', sample).strip().splitlines()[:_SAMPLE_LINES])
     marks = [mark for mark in ",;\t|" if mark in sample]
     if not marks:
         return " " if rest and _is_value(rest[-1].strip().rpartition(" ")[2]) else ","

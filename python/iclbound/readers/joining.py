@@ -11,11 +11,9 @@ from numpy.typing import NDArray
 
 from iclbound.readers.doubt import Doubt
 from iclbound.readers.limits import check_cells
-from iclbound.readers.sheet import Grouping
+from iclbound.readers.texts import Positions, Texts, turns
 from iclbound.readers.wording import counted, quoted
 from iclbound.table import Table, numbered
-
-Positions = NDArray[np.int64]
 
 _MOST_COPIES = 256
 
@@ -60,11 +58,10 @@ def side_by_side(tables: Sequence[Table], labels: Sequence[str], missing: str) -
     )
 
 
-def pivot(
-    candidates: Sequence[str], ids: Sequence[str], results: NDArray[Any], source: str, missing: str
-) -> Table:
+def pivot(candidates: Texts, ids: Texts, results: NDArray[Any], source: str, missing: str) -> Table:
     """Turn a row for each result into a column for each candidate; an absent result is NaN."""
-    (names, owners), (examples, positions) = numbered(candidates), numbered(ids)
+    names, owners = candidates.labels, candidates.groups.of_row
+    examples, positions = ids.labels, ids.groups.of_row
     check_cells(len(examples), len(names), source, len(results))
     groups = np.split(np.argsort(owners, kind="stable"), np.cumsum(np.bincount(owners))[:-1])
     runs = [
@@ -98,7 +95,7 @@ def _joined(
                 "would void the bound, so supply the result or count it with --missing fail",
                 [{"missing": "fail"}],
             )
-        rows = starts[run.examples] + Grouping(run.examples).turns() * times
+        rows = starts[run.examples] + turns(run.examples) * times
         for copy in range(times):
             cells[rows + copy, own] = run.cells
         absent += int(lacking.sum()) * run.cells.shape[1]

@@ -13,7 +13,8 @@ from iclbound._support.measures import is_measure
 from iclbound.readers import names
 from iclbound.readers.names import called, ends_in_result, is_result_name
 from iclbound.readers.options import Options
-from iclbound.readers.sheet import Column, Grouping, Sheet
+from iclbound.readers.sheet import Column, Sheet
+from iclbound.readers.texts import Grouping, turns
 
 Names = tuple[str, ...]
 
@@ -97,9 +98,9 @@ class Roles:
         return tuple(column.name for column in ids[:1])
 
     def _has_too_few_rows(self, id: Column) -> bool:
-        """Say whether an id never repeats, although each example has a row for each turn."""
-        turns = self.candidate + self.rerun
-        return bool(turns) and id.never_repeats and len(self.sheet.groups(turns)) > 1
+        """Say whether an id never repeats, although each example has a row for each run."""
+        runs = self.candidate + self.rerun
+        return bool(runs) and id.never_repeats and len(self.sheet.groups(runs)) > 1
 
     def is_id(self, column: Column) -> bool:
         """Say whether a column is named as an id or is a frame's whole index, and could be one."""
@@ -128,7 +129,7 @@ class Roles:
         if self.id:
             return self.sheet.groups(self.by + self.id)
         if self.candidate or self.rerun:
-            return Grouping(self.sheet.groups(self.candidate + self.rerun).turns())
+            return Grouping(turns(self.sheet.groups(self.candidate + self.rerun).of_row))
         return self.sheet.groups(())
 
     @cached_property
@@ -204,7 +205,7 @@ class Roles:
                 "alike: no option below merges them"
             )
         if called(name, {"split"}) and any(
-            text.lower().startswith("train") for text in column.texts
+            text.lower().startswith("train") for text in column.texts.labels
         ):
             return "marks training rows, which void the bound if the candidate was fitted to them"
         if self.suggests_averages(column):
@@ -273,9 +274,7 @@ class Roles:
             return not (is_rerun and called(column.name, names.ANSWER))
         if column.distinct <= FEW_VALUES or self._has_distinct_questions:
             return False
-        pairs = self.key & column.groups
-        firsts = np.unique(pairs.of_row, return_index=True)[1]
-        examples = np.bincount(column.groups.of_row[firsts])
+        examples = np.bincount(column.groups.of_row[(self.key & column.groups).first_rows])
         is_like_reruns = examples.min() == examples.max() or examples.mean() <= _MOST_RERUNS
         # Examples share a short answer by chance, but hardly a sentence.
         is_shared = column.kind == "text" and called(column.name, names.GOLD)
@@ -346,15 +345,18 @@ def names_reruns(column: Column) -> bool:
     """Say whether ids such as "q7_run1" and "q7_run2" stand for one example."""
     if not (column.sample and all(map(_RERUN_ENDING.fullmatch, column.sample))):
         return False
-    return 1 < len({_RERUN_ENDING.sub(r"\1", text) for text in column.texts}) < column.distinct
+    return (
+        1 < len({_RERUN_ENDING.sub(r"\1", text) for text in column.texts.labels}) < column.distinct
+    )
 
 
 def has_respellings(column: Column) -> bool:
     """Say whether ids such as "7" and "7.0", or "Why?" and "why?", would count as two examples."""
-    everything = "".join(column.texts)
+    labels = [] if column.is_typed else column.texts.labels
+    everything = "".join(labels)
     if everything == everything.casefold() and ".0" not in everything:
         return False
-    return len({text.casefold().removesuffix(".0") for text in column.texts}) < column.distinct
+    return len({text.casefold().removesuffix(".0") for text in labels}) < len(labels)
 
 
 def has_short_labels(column: Column) -> bool:

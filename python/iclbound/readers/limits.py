@@ -16,7 +16,12 @@ def check_bytes(size: int, source: str) -> None:
 def check_cells(rows: int, columns: int, source: str, given: int = MAX_CELLS) -> None:
     """Refuse a table that is too large, or far larger than the `given` cells it is made from."""
     if columns > MAX_COLUMNS or rows * columns > min(MAX_CELLS, _SPARSE_CELLS + 2 * given):
-        raise ValueError(
-            f"{source} makes too large a table: the limit is {MAX_COLUMNS:,} columns and "
-            f"{MAX_CELLS:,} cells, or {_SPARSE_CELLS:,} if most of them have no value"
-        )
+        raise too_large(source)
+
+
+def too_large(source: str) -> ValueError:
+    """State the limits on a table's size."""
+    return ValueError(
+        f"{source} makes too large a table: the limit is {MAX_COLUMNS:,} columns and "
+        f"{MAX_CELLS:,} cells, or {_SPARSE_CELLS:,} if most of them have no value"
+    )

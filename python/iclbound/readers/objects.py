@@ -17,6 +17,7 @@ from iclbound.readers.limits import check_cells
 from iclbound.readers.sheet import Cells, Column, Sheet, named_columns
 from iclbound.readers.source import Source, opened_as
 from iclbound.readers.spelling import cell_text
+from iclbound.readers.texts import Texts
 from iclbound.table import as_array, as_list
 
 _NUMBERS = {int, float, bool, type(None)}
@@ -36,7 +37,7 @@ def _plain(value: Any) -> Any:
 def _listed_cells(values: list[Any], as_text: bool) -> Cells:
     kinds = set(map(type, values))
     if kinds <= {str}:
-        return values
+        return Texts.of(list(map(str.strip, values)))
     if not kinds <= {*_NUMBERS, str, list, dict}:
         values = list(map(_plain, values))
         kinds = set(map(type, values))
@@ -45,13 +46,17 @@ def _listed_cells(values: list[Any], as_text: bool) -> Cells:
             array = np.array(values, bool if kinds == {bool} else float)
             if not (np.abs(array) >= _LAST_EXACT_INTEGER).any():
                 return array
-    return list(map(cell_text, values))
+    return Texts.of(list(map(cell_text, values)))
 
 
 def _vector(name: str, column: Any, as_text: bool) -> Cells | list[Any]:
-    """Return an array of numbers, or else the values as a list."""
+    """Return an array of numbers, Arrow's strings, or else the values as a list."""
     if isinstance(column, list | tuple | Iterator):
         return as_list(column)
+    is_backed = getattr(getattr(column, "dtype", None), "storage", None) == "pyarrow"
+    arrow = column.array.__arrow_array__() if is_backed else column
+    if str(getattr(arrow, "type", "")) in ("string", "large_string"):
+        return Texts.of_arrow(arrow)
     for method in ("to_pylist", "to_list"):
         kind = str(getattr(column, "type", getattr(column, "dtype", ""))).lower()
         is_number = kind.startswith(("bool", "int", "uint", "float", "double"))

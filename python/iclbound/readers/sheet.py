@@ -2,63 +2,25 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
-from itertools import islice
+from functools import cached_property
+from itertools import islice, zip_longest
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from iclbound.readers.spelling import LETTERS, VERDICTS, cell_text, cell_value
+from iclbound.readers.spelling import LETTERS, VERDICTS, cell_value
+from iclbound.readers.texts import Grouping, Texts
 from iclbound.readers.wording import listed, quoted
-from iclbound.table import numbered
 
 Numbers = NDArray[Any]
-Cells = Numbers | list[str]
+Cells = Numbers | Texts
 """Numbers, with NaN for an empty cell, or text."""
 
 _SAMPLE_ROWS = 100
 _WORDS: Mapping[str, Mapping[str, float]] = {"verdicts": VERDICTS, "letters": LETTERS}
-
-
-@dataclass(frozen=True, eq=False)
-class Grouping:
-    """Rows sorted into groups: each row's group, numbered from 0, and each group's size."""
-
-    of_row: NDArray[np.int64]
-
-    @classmethod
-    def by(cls, numbers: Numbers) -> "Grouping":
-        """Group the rows that have the same number."""
-        return cls(np.unique(numbers, return_inverse=True)[1])
-
-    @cached_property
-    def sizes(self) -> NDArray[np.intp]:
-        """The number of rows in each group."""
-        return np.bincount(self.of_row)
-
-    @property
-    def even(self) -> bool:
-        """Whether all groups have the same size."""
-        return bool(self.sizes.min() == self.sizes.max())
-
-    def __len__(self) -> int:
-        return len(self.sizes)
-
-    def __and__(self, other: "Grouping") -> "Grouping":
-        """Group the rows that both put together."""
-        if len(self) == len(self.of_row):
-            return self
-        return Grouping.by(self.of_row * len(other) + other.of_row)
-
-    def turns(self) -> NDArray[np.int64]:
-        """Count, for each row, the earlier rows of its group."""
-        starts = np.repeat(np.cumsum(self.sizes) - self.sizes, self.sizes)
-        turns = np.empty_like(self.of_row)
-        turns[np.argsort(self.of_row, kind="stable")] = np.arange(len(turns)) - starts
-        return turns
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,8 +33,8 @@ class Column:
     """The name as the source has it."""
     in_index: bool = False
     """Whether it is part of a data frame's index, and so no candidate whatever it holds."""
-    spelling: Callable[[], list[str]] | None = None
-    """Gives the cells as the file spells them, since the id "007" is not the id "7"."""
+    spelling: Texts | None = None
+    """The numbers as the file spells them, since the id "007" is not the id "7"."""
 
     @property
     def named(self) -> bool:
@@ -80,23 +42,28 @@ class Column:
         return bool(self.heading) and not self.heading.startswith(("Unnamed: ", "__index_level_"))
 
     @cached_property
-    def texts(self) -> list[str]:
-        """The cells as stripped text."""
-        if isinstance(self.cells, list):
-            return list(map(str.strip, self.cells))
-        if self.spelling:
-            return list(map(str.strip, self.spelling()[: len(self.cells)]))
-        return list(map(cell_text if self.cells.dtype.kind == "f" else str, self.cells.tolist()))
+    def texts(self) -> Texts:
+        """The cells as text."""
+        if isinstance(self.cells, Texts):
+            return self.cells
+        return Texts.of_numbers(self.cells) if self.spelling is None else self.spelling
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether the source gave numbers, and no text that could be misread."""
+        return self.spelling is None and not isinstance(self.cells, Texts)
 
     @cached_property
     def sample(self) -> list[str]:
         """The first cells that hold text."""
-        cells = self.cells if isinstance(self.cells, list) else []
-        return list(islice(filter(None, map(str.strip, cells)), _SAMPLE_ROWS))
+        cells = self.cells if isinstance(self.cells, Texts) else ()
+        return list(islice(filter(None, cells), _SAMPLE_ROWS))
 
     @cached_property
     def kind(self) -> Literal["numbers", "verdicts", "letters", "text"]:
         """What most cells hold. Verdicts are words such as "pass", and letters are Y and N."""
+        if not self.sample:
+            return "numbers"
         counts = Counter(self.sample)
         words = Counter({text: count for text, count in counts.items() if cell_value(text) is None})
         if 2 * words.total() <= sum(count for text, count in counts.items() if _is_filled(text)):
@@ -113,19 +80,18 @@ class Column:
     def numbers(self) -> Numbers:
         """The cells as numbers: NaN where empty, and infinite where they hold other text."""
         cells, words = self.cells, _WORDS.get(self.kind, {})
-        if not isinstance(cells, list):
+        if not isinstance(cells, Texts):
             return (
                 cells.view(np.uint8) if cells.dtype == bool else np.ascontiguousarray(cells, float)
             )
 
-        @cache
         def number(text: str) -> float:
             value = cell_value(text)
             if value is None:
-                return words.get(text.strip().lower(), math.inf)
+                return words.get(text.lower(), math.inf)
             return math.inf if words and not math.isnan(value) else value
 
-        return np.fromiter(map(number, cells), float, len(cells))
+        return np.fromiter(map(number, cells.labels), float)[cells.groups.of_row]
 
     @cached_property
     def extent(self) -> tuple[float, float]:
@@ -144,12 +110,10 @@ class Column:
         """Whether it holds whole numbers."""
         return self.kind != "text" and not (np.floor(self.numbers) < self.numbers).any()
 
-    @cached_property
+    @property
     def groups(self) -> Grouping:
         """The rows, grouped by their cells."""
-        if isinstance(self.cells, list) or self.spelling:
-            return Grouping(numbered(self.texts)[1])
-        return Grouping.by(self.cells)
+        return self.texts.groups
 
     @property
     def distinct(self) -> int:
@@ -163,18 +127,25 @@ class Column:
 
     def text(self, row: int) -> str:
         """Return one cell as text."""
-        return self.texts[row] if self.spelling else cell_text(self.cells[row])
+        return self.texts.at(np.array([row]))[0]
+
+    def first(self, rows: int) -> "Column":
+        """Return the first rows."""
+        cells = self.cells.first(rows) if isinstance(self.cells, Texts) else self.cells[:rows]
+        return replace(self, cells=cells, spelling=self.spelling and self.spelling.first(rows))
 
 
 def _is_filled(text: str) -> bool:
     return not math.isnan(cell_value(text) or 0)
 
 
-def named_columns(pairs: Iterable[tuple[str, Cells]], source: str) -> list[Column]:
+def named_columns(
+    pairs: Iterable[tuple[str, Cells]], source: str, spellings: Sequence[Texts] = ()
+) -> list[Column]:
     """Make columns of headings and cells, refusing a name that is used twice."""
     columns = [
-        Column(heading.strip() or f"column_{at}", cells, heading.strip())
-        for at, (heading, cells) in enumerate(pairs, start=1)
+        Column(heading.strip() or f"column_{at}", cells, heading.strip(), spelling=spelling)
+        for at, ((heading, cells), spelling) in enumerate(zip_longest(pairs, spellings), start=1)
     ]
     for name, count in Counter(column.name for column in columns).items():
         if count > 1:
@@ -233,6 +204,6 @@ class Sheet:
         """Return the sheet without its last rows."""
         if not count:
             return self
-        columns = [replace(column, cells=column.cells[:-count]) for column in self.columns]
+        columns = [column.first(len(self.lines) - count) for column in self.columns]
         blank_lines = [line for line in self.blank_lines if line < self.lines[-count]]
         return replace(self, columns=columns, lines=self.lines[:-count], blank_lines=blank_lines)

@@ -23,7 +23,8 @@ _ENCODINGS = [
     *("cp1252", "cp1251", "cp932", "cp949", "gb18030"),
 ]
 _ASCII_LINE = re.compile(rb"(?m)^[ -~\t\r]+$\n?")
-_OPENING = 1000
+_OPENING_BYTES = 1 << 14
+_WIDE_BYTES = 1000
 _UNSUPPORTED = {
     b"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook: save it as .xlsx or CSV",
     b"\x1f\x8b": "compressed with gzip: unpack it first",
@@ -73,14 +74,15 @@ class Source:
         if self.data.startswith(b"PAR1\x15"):
             return "parquet"
         named = self.path.suffix.lower() in (".json", ".jsonl", ".ndjson")
-        return "json" if named or _JSON_OPENING.match(self.text) else "csv"
+        return "json" if named or _JSON_OPENING.match(self.opening) else "csv"
 
     @cached_property
-    def _decoded(self) -> tuple[str, str]:
+    def _decoded(self) -> tuple[str | None, str]:
+        """The text and its encoding. ASCII is left as bytes, which is how CSV is split."""
         # Valid UTF-8 is never left to the detector, which takes terminal colours for binary data.
         with suppress(UnicodeDecodeError):
-            if b"\0" not in self.data[:_OPENING]:
-                return self.data.decode("utf-8-sig"), "utf-8"
+            if b"\0" not in self.data[:_WIDE_BYTES]:
+                return None if self.data.isascii() else self.data.decode("utf-8-sig"), "utf-8"
         import chardet
 
         # Lines of figures would drown the few letters that tell code pages apart.
@@ -94,10 +96,21 @@ class Source:
     @cached_property
     def text(self) -> str:
         """The text, which is not empty."""
-        text = self._decoded[0]
+        text = self.data.decode() if self._decoded[0] is None else self._decoded[0]
         if not _NOT_SPACE.search(text):
             raise ValueError(f"{self.name} is empty")
         return text
+
+    @cached_property
+    def utf8(self) -> bytes:
+        """The text as UTF-8, without a byte order mark."""
+        is_utf8 = self._decoded[1] == "utf-8"
+        return self.data.removeprefix(codecs.BOM_UTF8) if is_utf8 else self.text.encode()
+
+    @property
+    def opening(self) -> str:
+        """The start of the text."""
+        return self.utf8[:_OPENING_BYTES].decode(errors="ignore")
 
     @property
     def notes(self) -> tuple[str, ...]:

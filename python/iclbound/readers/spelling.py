@@ -8,12 +8,14 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 _NUMBER = re.compile(r"([+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d{1,4})?)\s*(%?)", re.ASCII)
+_TWO_LETTERS = re.compile("[a-z]{2}")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 _EMPTY = ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "\u2013", "\u2014"]
 # Spreadsheets save booleans in their user's language.
 _TRUE = ["true", "yes", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"]
 _FALSE = ["false", "no", "falsch", "faux", "falso", "onwaar"]
 _WORDS = dict.fromkeys(_EMPTY, math.nan) | dict.fromkeys(_TRUE, 1.0) | dict.fromkeys(_FALSE, 0.0)
+_PAST_ANY_WORD = 20
 
 VERDICTS = {
     **dict.fromkeys(["pass", "passed", "correct", "success", "\u2713", "\u2714", "\u2705"], 1.0),
@@ -35,8 +37,9 @@ def plain_number(text: str) -> str | None:
     ['0.850', '0.85', '1e-3', None]
     """
     if not text.isascii():
-        if any(x.isdigit() and not x.isdecimal() for x in text):
-            return None  # A raised digit is a power or a footnote, and would become a last digit.
+        # Words are ruled out first, as normalising is slow. It would make a footnote a last digit.
+        if _TWO_LETTERS.search(text) or any(x.isdigit() and not x.isdecimal() for x in text):
+            return None
         text = unicodedata.normalize("NFKC", text).replace("\u2212", "-")
     match = _NUMBER.fullmatch(text.strip())
     if match is None:
@@ -51,17 +54,18 @@ def plain_number(text: str) -> str | None:
 
 def cell_value(text: str) -> float | None:
     """Return a cell's number, NaN if it is empty, or None if it is other text."""
-    number = plain_number(text)
-    return _WORDS.get(text.strip().lower()) if number is None else float(number)
+    if (number := plain_number(text)) is not None:
+        return float(number)
+    return _WORDS.get(text.strip()[:_PAST_ANY_WORD].lower())
 
 
-def doubtful_thousands(texts: Sequence[str]) -> int | None:
-    """Return the position of a cell such as "1,055", if the others leave open what its mark means.
+def doubtful_thousands(texts: Sequence[str]) -> str | None:
+    """Return a cell such as "1,055", if the others leave open what its mark means.
 
     Examples
     --------
     >>> [doubtful_thousands(texts) for texts in (["845", "1,055"], ["0,845", "1,055"])]
-    [1, None]
+    ['1,055', None]
     """
     for mark in ",.":
         marked = [text for text in texts if mark in text]
@@ -69,7 +73,7 @@ def doubtful_thousands(texts: Sequence[str]) -> int | None:
             # A point in every number is how programs print three decimals.
             others = (cell_value(text) or 0 for text in texts if mark not in text)
             if mark == "," or any(abs(value) > 0 for value in others):
-                return texts.index(marked[0])
+                return marked[0]
     return None
 
 

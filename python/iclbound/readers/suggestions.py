@@ -57,7 +57,7 @@ def doubt_about(roles: Roles) -> Doubt:
 def _sample(column: Column) -> str:
     if column.is_empty:
         return "no values"
-    texts = list(dict.fromkeys(filter(None, column.texts)))
+    texts = list(filter(None, column.texts.labels))
     shown = [repr(text if len(text) < 24 else text[:20] + "...") for text in texts[:3]]
     return ", ".join(shown) + (f" and {len(texts) - 3:,} more" if texts[3:] else "")
 
@@ -245,8 +245,7 @@ class _Guesses:
         """Say whether a column's values come in equal blocks or cycles, and are no outcome."""
         groups = column.groups
         is_named = called(column.name, names.SETTING | names.RERUN)
-        changes = np.count_nonzero(np.diff(groups.of_row))
-        is_regular = changes in (len(groups) - 1, self.rows - 1) and self.rows > FEW_VALUES
+        is_regular = groups.changes in (len(groups) - 1, self.rows - 1) and self.rows > FEW_VALUES
         return groups.even and (is_named or is_regular)
 
     def _shared(self, side: Sequence[Column]) -> list[Column]:

@@ -8,6 +8,7 @@ import numpy as np
 from iclbound.readers.names import SUMMARY, called, mentions
 from iclbound.readers.sheet import Column, Numbers, Sheet
 from iclbound.readers.spelling import cell_value
+from iclbound.readers.texts import Texts
 from iclbound.readers.wording import quoted
 
 _CLOSING_ROWS = 8
@@ -32,7 +33,7 @@ def closing_rows(sheet: Sheet, scale: Scale) -> int:
         return 0
     # A label that the rows above share, such as a metric's name, marks no summary.
     label = _label(sheet, length - 1)
-    if any(label in c.texts[:end] for c in sheet.columns if c.text(length - 1) == label):
+    if any(label in c.first(end).texts for c in sheet.columns if c.text(length - 1) == label):
         return 0
     numeric = [c for c in sheet.columns if c.named and cell_value(c.text(0)) is not None]
     for row in range(end, length):
@@ -41,9 +42,9 @@ def closing_rows(sheet: Sheet, scale: Scale) -> int:
     return length - end
 
 
-def refuse_other_summaries(sheet: Sheet, ids: Sequence[str], results: Sequence[Column]) -> None:
+def refuse_other_summaries(sheet: Sheet, ids: Texts, results: Sequence[Column]) -> None:
     """Refuse fractions labelled "mean" wherever they stand, and an unlabelled last row of means."""
-    for row, label in () if _MEANS.isdisjoint(ids) else enumerate(ids):
+    for row, label in () if _MEANS.isdisjoint(ids.labels) else enumerate(ids):
         if label in _MEANS and any(column.numbers[row] % 1 > 0 for column in results):
             raise _doubt(sheet, row, label)
     last, digits = len(sheet.lines) - 1, 0
@@ -66,7 +67,7 @@ def refuse_other_summaries(sheet: Sheet, ids: Sequence[str], results: Sequence[C
 
 
 def _label(sheet: Sheet, row: int) -> str:
-    texts = (column.text(row) for column in sheet.columns if isinstance(column.cells, list))
+    texts = (column.text(row) for column in sheet.columns if isinstance(column.cells, Texts))
     first = next((text for text in texts if cell_value(text) is None), "")
     is_plain = not any(map(str.isdigit, first))
     is_summary = is_plain and mentions(first, _LABELS) and called(first, _LABELS | _QUALIFIERS)
