@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from statistics import NormalDist
 
 from iclbound import bounds
@@ -14,6 +14,7 @@ from iclbound._support.subnormals import keeps_subnormals
 
 MAX_EXAMPLES = 10**9
 MAX_PAIRS = 10**6
+_MANY_PAIRS = 5000
 
 
 @keeps_subnormals
@@ -102,8 +103,8 @@ def examples_needed_to_compare(
     Raises
     ------
     ValueError
-        If an argument is out of range, if `gain` + `margin` is not above 0, or if over a million
-        examples would be needed.
+        If `gain` + `margin` is not above 0, or over a million examples would be needed. `margin`
+        goes from -0.5 to 0.5, `power` from 0.5 to 0.999999 and `delta` from 1e-10 to 0.5.
 
     Examples
     --------
@@ -111,8 +112,8 @@ def examples_needed_to_compare(
     (1647, 527)
     """
     disagreement = between("disagreement", disagreement, 0, 1)
-    gain, margin = between("gain", gain, -1, 1), between("margin", margin, -0.999, 0.999)
-    power, delta = between("power", power, 0.001, 0.999999), between("delta", delta, 1e-10, 0.5)
+    gain, margin = between("gain", gain, -1, 1), between("margin", margin, -0.5, 0.5)
+    power, delta = between("power", power, 0.5, 0.999999), between("delta", delta, 1e-10, 0.5)
     if abs(gain) > disagreement:
         raise ValueError(f"gain is {gain}, but cannot be larger than disagreement, {disagreement}")
     if (room := gain + margin) <= 0:
@@ -127,17 +128,25 @@ def examples_needed_to_compare(
             "allow a larger margin"
         )
     lost, gained = (disagreement - gain) / 2, (disagreement + gain) / 2
-    return _least(
-        lambda n: n > 0 and core.gate_power(n, lost, gained, margin, delta) >= power, round(guess)
-    )
+    power_at = cache(lambda n: core.gate_power(n, lost, gained, margin, delta))
+    # On many examples each exact sum is slow, and two corrections save most of the search.
+    wanted = _spread(power, delta)
+    for _ in range(2 if guess > _MANY_PAIRS else 0):
+        if (reached := _spread(power_at(round(guess)), delta)) > wanted / 2:
+            guess = round(guess) * (wanted / reached) ** 2
+    return _least(lambda n: n > 0 and power_at(n) >= power, round(guess))
 
 
 def estimated_pairs(
     disagreement: float, gain: float, room: float, power: float, delta: float
 ) -> float:
     """Approximate `examples_needed_to_compare` at once. `room` is the gain plus the margin."""
-    quantiles = NormalDist().inv_cdf(power) - NormalDist().inv_cdf(delta)
-    return ((disagreement - gain**2) * quantiles**2 / room - math.log(delta)) / room
+    return ((disagreement - gain**2) * _spread(power, delta) ** 2 / room - math.log(delta)) / room
+
+
+def _spread(power: float, delta: float) -> float:
+    """Return the normal scores' distance from delta up to a power. It grows as the root of n."""
+    return NormalDist().inv_cdf(min(max(power, delta), 1 - 1e-9)) - NormalDist().inv_cdf(delta)
 
 
 def _surely_enough(target: float, risk: float, share: float, miss: float) -> int:

@@ -18,7 +18,7 @@ type Block<'py> = PyReadonlyArray2<'py, f64>;
 type Out<'py> = PyReadwriteArray2<'py, f64>;
 type Vector<'py> = Bound<'py, PyArray1<f64>>;
 
-fn side(upward: bool) -> Side {
+pub(crate) fn side(upward: bool) -> Side {
     if upward { Side::Upper } else { Side::Lower }
 }
 

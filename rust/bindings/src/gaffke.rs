@@ -6,6 +6,7 @@ use numpy::{PyArray1, PyReadonlyArrayDyn, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
+use crate::certificates::side;
 use crate::interrupt::{PATIENCE, detach, supervise};
 use crate::value_error;
 
@@ -36,12 +37,11 @@ fn each_sample<'py>(
     };
     detach(py, check).map_err(value_error)?;
 
-    let side = if upward { Side::Upper } else { Side::Lower };
     let nanoseconds = count.saturating_mul(gaffke::nanoseconds(n));
     let run = |stop: &(dyn Fn() -> bool + Sync)| {
         parallel::map(count, nanoseconds, |row| match stop() {
             true => Ok(f64::NAN),
-            false => work(&cells[row * n..][..n], given[row % given.len()], side, stop),
+            false => work(&cells[row * n..][..n], given[row % given.len()], side(upward), stop),
         })
     };
     let is_quick = (nanoseconds as u128) < PATIENCE.as_nanos();

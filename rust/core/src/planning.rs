@@ -11,7 +11,7 @@ const NEGLIGIBLE: f64 = 1e-14;
 pub fn gate_power(n: u64, lost: f64, gained: f64, margin: f64, delta: f64) -> f64 {
     let losses = Counts::binomial(n, lost);
     let (mut power, mut gains_needed) = (0.0, 0);
-    for (losing, chance) in (losses.first..).zip(&losses.masses) {
+    for (losing, chance) in (losses.first..=n).zip(&losses.masses) {
         let others = n - losing;
         let fails = |gains| p_value(losing, others - gains, gains, margin) > delta;
         // Another loss never lowers the gains that are needed, so the search goes on from there.

@@ -38,7 +38,7 @@ pub use wealth::{counted_log_wealth, log_wealth};
 use crate::float::dispatch;
 use crate::{Domain, Error, Result};
 
-fn check_losses(losses: &[f64]) -> Result<()> {
+pub(crate) fn check_losses(losses: &[f64]) -> Result<()> {
     if losses.is_empty() {
         return Err(Error::new("there are no losses"));
     }

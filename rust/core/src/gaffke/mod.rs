@@ -24,9 +24,9 @@ use guess::{Guess, guess};
 pub(crate) use walk::trace;
 use walk::walk;
 
-use crate::certificates::{Side, betting, checked_binomial};
+use crate::certificates::{Side, betting, check_losses, checked_binomial};
 use crate::float::{add_up, exp, inflate, ln, max, min};
-use crate::{Domain, Error, Result};
+use crate::{Domain, Result};
 
 /// With more losses than this, the betting bound stands in: the walk's time grows as n^1.5.
 pub const MOST_LOSSES: usize = 2_000_000;
@@ -52,7 +52,7 @@ pub fn nanoseconds(n: usize) -> usize {
 /// # Errors
 /// If there are no losses, one is outside [0, 1], or `delta` is outside (0, 1).
 pub fn bound(losses: &[f64], delta: f64, side: Side, stop: &dyn Fn() -> bool) -> Result<f64> {
-    check(losses)?;
+    check_losses(losses)?;
     Domain::OPEN_UNIT.named("delta").check(delta)?;
     if losses.iter().all(|&loss| loss == 0.0 || loss == 1.0) {
         let errors = losses.iter().filter(|&&loss| loss == 1.0).count() as i64;
@@ -68,26 +68,35 @@ pub fn bound(losses: &[f64], delta: f64, side: Side, stop: &dyn Fn() -> bool) ->
 /// An upper bound on the p-value of "the true risk is at least `risk`", or for [`Side::Lower`] of
 /// "it is at most `risk`".
 ///
-/// It is within 1e-5 of itself, within the limits of [`bound`].
+/// It is within 1e-5 of itself, up to [`MOST_LOSSES`] and down to [`LEAST_DELTA`].
 ///
 /// # Errors
 /// If there are no losses, or one of them or `risk` is outside [0, 1].
 pub fn p_value(losses: &[f64], risk: f64, side: Side, stop: &dyn Fn() -> bool) -> Result<f64> {
-    check(losses)?;
+    check_losses(losses)?;
     Domain::UNIT.named("risk").check(risk)?;
     let sample = Sample::new(losses, side);
+    let sorted = sample.losses();
     if losses.len() > MOST_LOSSES {
-        return betting_p_value(&sample.losses(), risk, side, stop);
+        return betting_p_value(&sorted, risk, side, stop);
+    }
+    // A small p-value needs a wide band. Betting shows cheaply that it is below most levels, and a
+    // narrow band shows whether it is below the next.
+    let lower = |level: f64| max(level * level, LEAST_DELTA);
+    let mut level = 1e-3;
+    while betting_rules_out(&sorted, risk, level, side)? {
+        if level == LEAST_DELTA {
+            return Ok(level);
+        }
+        level = lower(level);
     }
     let mean = if side == Side::Upper { risk } else { -risk };
-    // A small p-value needs a wide band, and a narrow band shows whether it is small.
-    let mut level = 1e-3;
     loop {
         let found = sample.p_value(mean, 4e-6 * level, stop);
-        if found >= level || level <= LEAST_DELTA {
+        if found >= level || level == LEAST_DELTA {
             return Ok(found);
         }
-        level = max(level * level, LEAST_DELTA);
+        level = lower(level);
     }
 }
 
@@ -96,18 +105,14 @@ fn betting_p_value(losses: &[f64], risk: f64, side: Side, stop: &dyn Fn() -> boo
     let (mut low, mut high) = (LEAST_DELTA, 1.0);
     while high > low * (1.0 + 1e-6) && !stop() {
         let delta = exp((ln(low) + ln(high)) / 2.0);
-        let limit = betting(losses, delta, 0.0, side)?.risk;
-        let rules_out = if side == Side::Upper { limit < risk } else { limit > risk };
-        *(if rules_out { &mut high } else { &mut low }) = delta;
+        *(if betting_rules_out(losses, risk, delta, side)? { &mut high } else { &mut low }) = delta;
     }
     Ok(high)
 }
 
-fn check(losses: &[f64]) -> Result<()> {
-    if losses.is_empty() {
-        return Err(Error::new("losses is empty, but must hold at least one loss"));
-    }
-    Domain::UNIT.named("losses").check_all(losses, &[losses.len()])
+fn betting_rules_out(losses: &[f64], risk: f64, delta: f64, side: Side) -> Result<bool> {
+    let limit = betting(losses, delta, 0.0, side)?.risk;
+    Ok(if side == Side::Upper { limit < risk } else { limit > risk })
 }
 
 /// Values whose mean is to be bounded from above: the losses, or for a lower bound their negatives.
@@ -136,10 +141,10 @@ impl Sample {
     /// An upper bound on the p-value at `mean`, too large by at most `slack` apart from rounding.
     fn p_value(&self, mean: f64, slack: f64, stop: &dyn Fn() -> bool) -> f64 {
         let below = self.values.partition_point(|&value| value < mean);
-        let level = self.values.partition_point(|&value| value <= mean);
+        let not_above = self.values.partition_point(|&value| value <= mean);
         let extra = (self.top > mean).then_some(&self.top);
         let excess = |&value: &f64| add_up(value, -mean).abs();
-        let ups: Vec<f64> = self.values[level..].iter().chain(extra).map(excess).collect();
+        let ups: Vec<f64> = self.values[not_above..].iter().chain(extra).map(excess).collect();
         let downs: Vec<f64> = self.values[..below].iter().map(excess).collect();
         // With no value below `mean` there is no evidence against it, even where it is `top`.
         if downs.is_empty() {
