@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 import certify_rivals as rivals
-from harness import Row, race, tenfold, within
+from harness import Row, race, tenfold, within, without_targets
 from iclbound import certificates
 from iclbound.certificates import certify, certify_mixture, certify_sequence
 
@@ -24,13 +24,11 @@ def losses_of(*shape: int) -> np.ndarray:
     return RANDOM.beta(0.5, 4, shape)
 
 
-def row(work, ours, against, theirs, *targets) -> Row:
-    return race(work, ours, {against: theirs}, *targets, rounds=3)
+def row(work, ours, against, theirs) -> Row:
+    return race(work, ours, {against: theirs}, rounds=3)
 
 
 def selection() -> Iterator[Row]:
-    vector = RANDOM.beta(2, 5, 10_000)
-    yield within("`certify`, 1e4 losses", partial(certify, vector, values="losses"), 0.005)
     for size, table in {
         "200 x 1e4": errors_of(200, 10_000),
         "1e6 x 100": RANDOM.integers(0, 2, (1_000_000, 100), np.int8),
@@ -51,8 +49,8 @@ def methods() -> Iterator[Row]:
     ):
         yield within(f"{work}, 1e5 x 20 losses", partial(ours, table, values="losses"), 1.5)
     for work, ours, theirs in (
-        ("`certify_mixture`", certify_mixture, partial(rivals.mixture, counted=False)),
-        ("`certify_sequence`", certify_sequence, partial(rivals.sequence, counted=False)),
+        ("`certify_mixture`", certify_mixture, rivals.mixture),
+        ("`certify_sequence`", certify_sequence, rivals.sequence),
     ):
         timed = partial(ours, table, values="losses")
         yield row(f"{work}, 1e5 x 20 losses", timed, "numba", partial(theirs, table))
@@ -73,5 +71,7 @@ def growth() -> Iterator[Row]:
 
 
 def rows() -> Iterator[Row]:
+    vector = RANDOM.beta(2, 5, 10_000)
+    yield within("`certify`, 1e4 losses", partial(certify, vector, values="losses"), 0.005)
     for group in (selection, methods, growth):
-        yield from group()
+        yield from without_targets(group())

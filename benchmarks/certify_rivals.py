@@ -27,11 +27,10 @@ def checked_losses(losses):
     return losses
 
 
-def binomial(errors, delta=0.05, two_sided=False):
+def binomial(errors, delta=0.05):
     counts, n = checked_errors(errors).sum(axis=0), len(errors)
-    share = delta / counts.size / (1 + two_sided)
-    upper = special.betainccinv(counts + 1, n - counts, share)
-    return (special.betaincinv(counts, n - counts + 1, share), upper) if two_sided else upper
+    share = delta / counts.size
+    return special.betainccinv(counts + 1, n - counts, share)
 
 
 @numba.njit(fastmath=True, error_model="numpy")
@@ -61,15 +60,15 @@ def _grid_roots(log_wealths, bets, n, levels):
     return risks
 
 
-def mixture(table, counted, delta=0.05):
+def _log_wealths(table, bets):
+    return np.stack([np.log1p(-bet * table).sum(axis=0) for bet in bets], axis=1)
+
+
+def mixture(table, delta=0.05):
     """Takes the best of the Gibbs weights for each bet, and does not refine them."""
     n, tried = table.shape
     bets = np.array(mixture_bets(n, delta))
-    if counted:
-        logs = np.outer(checked_errors(table).sum(axis=0), np.log1p(-bets))
-    else:
-        checked_losses(table)
-        logs = np.stack([np.log1p(-bet * table).sum(axis=0) for bet in bets], axis=1)
+    logs = _log_wealths(checked_losses(table), bets)
     each = _grid_roots(logs, bets, n, np.full(tried, math.log(tried / delta)))
     weights = special.softmax(logs, axis=0).T
     levels = special.xlogy(weights, weights * tried).sum(axis=1) - math.log(delta)
@@ -86,15 +85,9 @@ def _path(losses, bets, level):
     return path
 
 
-def sequence(table, counted, delta=0.05):
+def sequence(table, delta=0.05):
     """Each candidate's last bound, and the path of the best."""
     (n, tried), bets = table.shape, np.array(SEQUENCE_BETS)
-    level, best = math.log(tried / delta), 0
-    (checked_errors if counted else checked_losses)(table)
-    if tried > 1:
-        if counted:
-            logs = np.outer(table.sum(axis=0), np.log1p(-bets))
-        else:
-            logs = np.stack([np.log1p(-bet * table).sum(axis=0) for bet in bets], axis=1)
-        best = _grid_roots(logs, bets, n, np.full(tried, level)).argmin()
+    level, logs = math.log(tried / delta), _log_wealths(checked_losses(table), bets)
+    best = _grid_roots(logs, bets, n, np.full(tried, level)).argmin()
     return _path(table[:, best].astype(float), bets, level)

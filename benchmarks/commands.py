@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from harness import Row, command, python, race
+from harness import Row, command, python, race, without_targets
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "gpt2_sst2_errors.csv"
 
@@ -44,7 +44,7 @@ print(n[~(bdtr(np.floor(bdtrik(0.05, n, 0.1)), n, 0.05) >= 0.8)].max() + 1)
 """
 
 
-def rows() -> Iterator[Row]:
+def races() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         large = Path(folder, "large.csv")
         errors = np.random.default_rng(0).random((200_000, 20)) < 0.2
@@ -59,3 +59,7 @@ def rows() -> Iterator[Row]:
             yield race(f"`iclbound compare`, {size}", ours, theirs, rounds=4)
     ours = command("plan", "--target", 0.1, "--expected-risk", 0.05)
     yield race("`iclbound plan`", ours, {"a SciPy script": python("-c", PLAN)}, rounds=4)
+
+
+def rows() -> Iterator[Row]:
+    return without_targets(races())

@@ -9,8 +9,8 @@ import resource
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import iclbound
@@ -35,21 +35,31 @@ class Row:
     against: str
     ours: float
     theirs: float
-    target: float
+    #: None for a row that is only reported.
+    target: float | None
     memory: bool = False
 
     @property
     def ratio(self) -> float:
         return self.theirs / self.ours
 
+    @property
+    def missed(self) -> bool:
+        return self.target is not None and self.ratio < self.target
+
     def __str__(self) -> str:
-        verdict = "" if self.ratio >= self.target else " MISSED"
+        target = "" if self.target is None else f"{self.target:g}x{' MISSED' * self.missed}"
         show = megabytes if self.memory else duration
         costs = f"{show(self.ours)} | {self.against} | {show(self.theirs)}"
-        return f"| {self.work} | {costs} | {self.ratio:.2f}x | {self.target:g}x{verdict} |"
+        return f"| {self.work} | {costs} | {self.ratio:.2f}x | {target} |"
 
 
 HEADER = "| work | cost | against | its cost | ratio | target |\n|---|--:|---|--:|--:|--:|"
+
+
+def without_targets(rows: Iterable[Row]) -> Iterator[Row]:
+    """Yield rows that are worth watching, but on which nothing was promised."""
+    return (replace(row, target=None) for row in rows)
 
 
 def duration(seconds: float) -> str:

@@ -9,13 +9,9 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from itertools import product
-from subprocess import run
-from tempfile import TemporaryDirectory
 from time import process_time
-from timeit import repeat
 
 import numpy as np
-import pandas as pd
 from scipy import stats
 
 from iclbound import bounds, certify_judged, verify
@@ -100,24 +96,17 @@ def cpu():
 
 
 def times():
-    print("| judge | labels, rows | call | command | `verify` |\n|---|---|---|---|---|")
+    print("| judge | labels, rows | `verify` |\n|---|---|---|")
     for (name, values, _, draw), copies in product([SETTINGS[1], SETTINGS[6]], [1, 10]):
         random = np.random.default_rng(2)
         judge, gold = np.hstack([draw(random) for _ in range(copies)])
         gold[LABELS * copies :] = np.nan
-        call = partial(certify_judged, judge, gold, values=values)
-        with TemporaryDirectory() as folder:
-            file = f"{folder}/judged.csv"
-            pd.DataFrame({"judge": judge, "gold": gold}).to_csv(file, index=False)
-            words = f"-m iclbound certify --judge judge --gold gold --values {values}".split()
-            command = partial(run, [sys.executable, *words, file], capture_output=True, check=True)
-            seconds = [min(repeat(work, timer=cpu, number=1, repeat=3)) for work in (call, command)]
+        certificate = certify_judged(judge, gold, values=values)
         verify(certify_judged([0, 0], [0, None], values=values), [0, 0], [0, None])  # Compiles.
         start = cpu()
-        assert verify(call(), judge, gold)
-        seconds.append(cpu() - start)
-        cells = [name, f"{LABELS * copies:,}, {len(gold):,}", *(f"{s:.2g} s" for s in seconds)]
-        print(f"| {' | '.join(cells)} |", flush=True)
+        assert verify(certificate, judge, gold)
+        size = f"{LABELS * copies:,}, {len(gold):,}"
+        print(f"| {name} | {size} | {cpu() - start:.2g} s |", flush=True)
 
 
 if __name__ == "__main__":

@@ -40,7 +40,7 @@ def main() -> int:
     for area in sys.argv[1:] or AREAS:
         for row in import_module(area).rows():
             print(row, flush=True)
-            missed |= row.ratio < row.target
+            missed |= row.missed
     return int(missed)
 
 

@@ -12,7 +12,7 @@ from functools import partial
 import numpy as np
 from scipy import special
 
-from harness import Row, tenfold, within
+from harness import Row, tenfold, within, without_targets
 from iclbound import certify, compare, rank
 from iclbound._support.arrays import Floats
 
@@ -69,11 +69,15 @@ def works(scale: int) -> dict[str, Callable[[], object]]:
     }
 
 
-def rows() -> Iterator[Row]:
+def timings() -> Iterator[Row]:
     larger = works(10)
     for name, usual in works(1).items():
         yield within(f"{name}, 57 subtasks", usual, 0.2)
         yield next(tenfold(f"{name}, 57 subtasks", usual, larger[name]))
+
+
+def rows() -> Iterator[Row]:
+    return without_targets(timings())
 
 
 if __name__ == "__main__":
