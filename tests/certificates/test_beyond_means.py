@@ -10,40 +10,44 @@ from scipy import stats
 from iclbound import Certificate, certify_classifier, certify_quantile, certify_tail_mean, reference
 from iclbound.cli import main
 
-RANDOM = np.random.default_rng(7)
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(7)
 
 
 @pytest.mark.parametrize(("n", "q"), [(59, 0.95), (1000, 0.95), (333, 0.5), (40, 0.01)])
-def test_a_quantile_is_the_least_order_statistic_that_covers_it(n, q):
-    x = RANDOM.standard_cauchy(n)
+def test_a_quantile_is_the_least_order_statistic_that_covers_it(random, n, q):
+    x = random.standard_cauchy(n)
     k = int((np.sort(x) <= certify_quantile(x, q).upper).sum())
     # For continuous data this is the exact chance of a miss.
     assert stats.binom.sf(k - 1, n, q) <= 0.05 < stats.binom.sf(k - 2, n, q)
     assert np.sort(x)[k - 1] == float(reference.certificates.quantile(x, q, 0.05))
 
 
-def test_a_quantile_of_tied_values_is_covered():
-    samples = RANDOM.choice([1.0, 2.0, 9.0], (400, 80), p=[0.5, 0.399, 0.101])
+def test_a_quantile_of_tied_values_is_covered(random):
+    samples = random.choice([1.0, 2.0, 9.0], (400, 80), p=[0.5, 0.399, 0.101])
     assert 0 < np.mean([certify_quantile(x, 0.9, delta=0.2).upper < 9 for x in samples]) <= 0.2
 
 
 @pytest.mark.parametrize(
     "draw",
     [
-        lambda size: RANDOM.beta(0.5, 4, size),
-        lambda size: 0.9 * (RANDOM.random(size) < 0.05),
-        lambda size: 0.3 + 0.6 * (RANDOM.random(size) < 0.2),
+        lambda random, size: random.beta(0.5, 4, size),
+        lambda random, size: 0.9 * (random.random(size) < 0.05),
+        lambda random, size: 0.3 + 0.6 * (random.random(size) < 0.2),
     ],
 )
-def test_a_tail_mean_is_covered_and_near_the_truth(draw):
-    truth = np.sort(draw(1_000_000))[-200_000:].mean()
-    uppers = np.array([certify_tail_mean(x, 0.2, delta=0.2).upper for x in draw((100, 300))])
+def test_a_tail_mean_is_covered_and_near_the_truth(random, draw):
+    truth = np.sort(draw(random, 1_000_000))[-200_000:].mean()
+    samples = draw(random, (100, 300))
+    uppers = np.array([certify_tail_mean(x, 0.2, delta=0.2).upper for x in samples])
     assert np.mean(uppers < truth) <= 0.2
     assert np.median(uppers) < truth + 0.12
 
 
-def test_a_tail_mean_agrees_with_the_reference():
-    losses = RANDOM.integers(0, 33, 60) / 64
+def test_a_tail_mean_agrees_with_the_reference(random):
+    losses = random.integers(0, 33, 60) / 64
     exact = reference.certificates.tail_mean(losses, 0.25, 0.05, digits=12)
     assert exact <= certify_tail_mean(losses, 0.25).upper <= exact + 1e-6
 
@@ -59,9 +63,9 @@ def test_a_classifier_has_the_exact_binomial_limits():
     assert float(exact) == pytest.approx(2 * overlap / (1 + overlap))
 
 
-def test_a_classifiers_three_bounds_hold_at_once():
+def test_a_classifiers_three_bounds_hold_at_once(random):
     misses = 0
-    for outcomes in RANDOM.choice(4, (300, 120), p=[0.2, 0.05, 0.1, 0.65]):
+    for outcomes in random.choice(4, (300, 120), p=[0.2, 0.05, 0.1, 0.65]):
         found = certify_classifier(outcomes % 2 == 0, outcomes < 2, positive=True, delta=0.3)
         bounds = found.precision_at_least, found.recall_at_least, found.f1_at_least
         misses += (np.array(bounds) > [0.2 / 0.25, 0.2 / 0.3, 0.4 / 0.55]).any()
@@ -120,11 +124,16 @@ def test_repeated_examples_are_refused(tmp_path):
 
 
 @pytest.mark.parametrize("spelling", [("0.0", "1.0"), ("False", "True")])
-def test_the_two_columns_may_spell_a_label_differently(spelling):
-    truth, predicted = RANDOM.integers(2, size=(2, 80)).tolist()
+def test_the_two_columns_may_spell_a_label_differently(random, spelling):
+    truth, predicted = random.integers(2, size=(2, 80)).tolist()
     clean = certify_classifier(truth, predicted, positive=1)
     respelled = certify_classifier(truth, [spelling[one] for one in predicted], positive=1)
     assert str(respelled) == str(clean)
+
+
+def test_a_tiny_quantile_is_shown_with_its_digits():
+    [row] = certify_quantile(np.arange(1, 101) * 1e-7, 0.5).findings().table()
+    assert row["observed 0.5 quantile"] == "5e-06"
 
 
 def test_the_least_tail_has_the_trivial_bound():

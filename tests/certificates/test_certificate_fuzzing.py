@@ -65,7 +65,8 @@ def test_any_posterior(risk, kl, n, draws, delta, priors_tried):
 @given(st.lists(UNIT, min_size=1, max_size=30), OPEN, OPEN)
 def test_a_stream_stops_at_the_first_bound_that_is_low_enough(scores, delta, target):
     path = certificates.certify_sequence(scores, values="scores", delta=delta).path.tolist()
-    stopped = certificates.certify_sequence(scores, values="scores", delta=delta, max_risk=target)
+    options = {"values": "scores", "delta": delta, "max_risk": target, "give_up": False}
+    stopped = certificates.certify_sequence(iter(scores), **options)
     steps = next(
         (step for step, bound in enumerate(path, 1) if bound <= Fraction(repr(target))), len(path)
     )

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from iclbound import bounds, certify, compare
+from iclbound import bounds, certify, certify_tail_mean, compare
 from iclbound.certificates import compare_to_baseline, means
+from iclbound.certificates.methods import tail_mean
 from iclbound.verification import verify
 
 LOSSES = np.random.default_rng(0).beta([9, 1, 2, 7], 8, (100, 4))
@@ -51,6 +52,23 @@ def test_coq_verifies_a_mixture_of_walks_and_bets():
     assert [one.lower_bet is None for one in found.candidates] == [False, True, True, False]
     assert found.candidates[0].upper > bounds.gaffke_upper(LOSSES[:, 0], found.share)
     assert verify(found, LOSSES)
+
+
+@pytest.mark.usefixtures("two_walks")
+def test_a_prior_has_as_many_walks_as_a_count():
+    found = certify(LOSSES, values="losses", log_prior=[-3.0] * 4, pick=0)
+    assert walked(found) == ["0", "1"]
+    assert verify(found, LOSSES)
+
+
+def test_a_tail_of_many_examples_is_bounded_by_betting(monkeypatch):
+    losses = LOSSES[:, 1]
+    by_walks = certify_tail_mean(losses, 0.5)
+    monkeypatch.setattr(tail_mean, "MOST_VERIFIED_WORK", 15 * len(losses) ** 1.5)
+    by_bets = certify_tail_mean(losses, 0.5)
+    assert all(piece.bet is not None for piece in by_bets.pieces)
+    assert by_walks.upper < by_bets.upper < by_walks.upper + 0.05
+    assert verify(by_bets, losses)
 
 
 def test_constant_losses_keep_the_betting_bound_where_it_is_nearer():

@@ -106,6 +106,24 @@ def test_a_stream_is_read_only_until_the_bound_is_good_enough():
     assert certify_sequence(TABLE[:, 0], values="errors", stop_at=0.01).n == 300
 
 
+@pytest.mark.parametrize("kind", [list, tuple, np.array])
+def test_a_gate_drops_no_result_that_is_at_hand(kind):
+    results, gate = [1] * 100 + [0] * 900, {"values": "correct", "min_score": 0.8}
+    whole = certify_sequence(kind(results), **gate)
+    assert (whole.n, whole.passed) == (1000, False)
+    assert certify_sequence(iter(results), **gate).n < 100
+
+
+def test_a_hopeless_stream_is_given_up_unless_it_may_learn():
+    learner, gate = [0] * 30 + [1] * 970, {"values": "correct", "min_score": 0.8}
+    hopeless = certify_sequence(iter(learner), **gate)
+    assert not hopeless and hopeless.n < 10 and "give_up=False" in hopeless.notes[-1]
+    patient = certify_sequence(iter(learner), give_up=False, **gate)
+    assert patient and patient.n == certify_sequence(learner, values="correct", stop_at=0.2).n
+    with pytest.raises(ValueError, match="perfect score"):
+        certify_sequence(itertools.repeat(1), values="correct", min_score=1)
+
+
 @pytest.mark.parametrize("options", [{"pick": "a"}, {"clusters": True}, {"values": "error"}])
 def test_a_bad_option_is_refused_before_the_stream_is_read(options):
     stream = iter([0, 0])

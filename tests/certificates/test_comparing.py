@@ -91,10 +91,18 @@ def test_a_gate_at_its_margin_passes_at_most_delta_of_the_time(lost, gained):
     assert 0.04 < max(powers) <= 0.05
 
 
+def test_the_power_on_so_few_examples_that_all_may_be_lost():
+    # Of five examples, only five gains pass the sign test.
+    assert core.gate_power(5, 0.1, 0.9, 0, 0.05) == pytest.approx(0.9**5)
+
+
 def test_a_plan_is_where_the_power_is_reached():
     n = examples_needed_to_compare(0.2, gain=0.05)
     before, at = (core.gate_power(size, 0.075, 0.125, 0, 0.05) for size in (n - 1, n))
     assert before < 0.8 <= at
+    many = examples_needed_to_compare(0.1, margin=0.008)
+    before, at = (core.gate_power(size, 0.05, 0.05, 0.008, 0.05) for size in (many - 1, many))
+    assert many > 5000 and before < 0.8 <= at
     assert examples_needed_to_compare(0, margin=0.01) == 299
     arguments = ["plan", "--compare", "--disagreement=0.2", "--gain=0.05", "--json"]
     assert json.loads(CliRunner().invoke(main, arguments).stdout)["examples"] == n
@@ -135,6 +143,17 @@ def test_all_ranks_hold_at_once_among_equal_candidates(shape):
 
     assert sum(misses(table, 0.3) for table in tables) <= 0.3 * len(tables)
     assert rank(tables[0] / 10 + [0, 0, 0, 0.9], values="losses").ranks["3"] == (4, 4)
+
+
+def test_too_large_a_ranking_is_refused():
+    with pytest.raises(ValueError, match="up to 2,000,000,000 pairs"):
+        rank(np.zeros((16_100, 500), bool), values="errors")
+
+
+def test_a_p_value_is_exact_down_to_the_least_delta():
+    exact = 2 * stats.binom.cdf(100, 1000, 0.5)
+    assert exact <= compare(*pair(100, 900, 2000), values="errors").p_value <= exact * 1.0001
+    assert 1e-250 <= compare(*pair(0, 1000, 2000), values="errors").p_value < 3e-250
 
 
 def test_the_rank_command_prints_and_draws(tmp_path):

@@ -13,7 +13,6 @@ from click.testing import CliRunner
 from iclbound import Certificate, Table, bounds, certify, certify_judged, verify
 from iclbound.certificates import buehler
 from iclbound.certificates.base import MismatchError
-from iclbound.certificates.selection import shuffled
 from iclbound.cli import main
 from iclbound.reference.judges import graded_upper, pass_fail_p_value
 
@@ -55,7 +54,9 @@ def test_the_graded_bound_is_safe_and_tight():
     judge, gold = 5 - 4 * judge, 5 - 4 * gold
     certificate = certify_judged(judge, gold, values="scores", scale=(1, 5), seed=3)
     losses = np.array([(5 - Fraction(score)) / 4 for score in judge])
-    blocks = losses[20:][shuffled(110, 3)][:100].reshape(20, 5).sum(axis=1) / 5
+    blocks = (
+        losses[20:][np.random.RandomState(3).permutation(110)][:100].reshape(20, 5).sum(axis=1) / 5
+    )
     labels = [(5 - Fraction(score)) / 4 for score in gold[:20]]
     exact = graded_upper(labels, list(losses[:20]), list(blocks), 0.05)
     assert exact <= certificate.upper <= exact + 2e-5
@@ -258,3 +259,10 @@ def test_a_certificate_cannot_name_one_column_and_read_another(tmp_path):
     assert true.first_fault(true.evidence(path)) is None
     forged = replace(true, best="strict", candidates=(replace(true.candidates[0], name="strict"),))
     assert "not the data" in verify(forged, path).failure
+
+
+def test_series_whose_index_repeats_examples_are_refused():
+    judge, gold = (pd.Series(column, np.arange(200) // 2) for column in (JUDGE, GOLD))
+    for pair in ((judge, gold), (judge, GOLD), (JUDGE, gold)):
+        with pytest.raises(ValueError, match="one row for each example"):
+            certify_judged(*pair, values="errors")

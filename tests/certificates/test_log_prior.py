@@ -9,12 +9,15 @@ from click.testing import CliRunner
 from iclbound import bounds, certify
 from iclbound.cli import main
 
-RANDOM = np.random.default_rng(5)
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(5)
 
 
 @pytest.mark.parametrize("values", ["errors", "losses"])
-def test_a_uniform_prior_is_the_count(values):
-    table = RANDOM.random((80, 4))
+def test_a_uniform_prior_is_the_count(random, values):
+    table = random.random((80, 4))
     table = table < 0.2 if values == "errors" else table
     counted = certify(table, values=values, tried=1000).upper
     weighted = certify(table, values=values, log_prior=[-math.log(1000)] * 4).upper
@@ -31,11 +34,11 @@ def test_a_prior_below_every_float_gives_chernoffs_bound(log_prior):
     assert exact * (1 - 1e-13) <= upper <= exact * (1 + 1e-9)
 
 
-def test_it_covers_a_prompt_fitted_to_the_results_where_a_count_does_not():
+def test_it_covers_a_prompt_fitted_to_the_results_where_a_count_does_not(random):
     """A prompt is a guess at each of 40 inputs' labels, which are in truth coin flips."""
     misses = np.zeros(2, int)
     for _ in range(40):
-        inputs, labels = RANDOM.integers(0, 40, 100), RANDOM.integers(0, 2, 100)
+        inputs, labels = random.integers(0, 40, 100), random.integers(0, 2, 100)
         fitted = np.bincount(inputs, 2 * labels - 1, 40) > 0
         errors = fitted[inputs] != labels
         misses[0] += certify(errors, values="errors", log_prior=-40 * math.log(2)).upper < 0.5

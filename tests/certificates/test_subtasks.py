@@ -16,7 +16,10 @@ from iclbound.cli import main
 from iclbound.reference import benchmarks
 from iclbound.table import Table
 
-RANDOM = np.random.default_rng(5)
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(5)
 
 
 def labels(*sizes):
@@ -45,8 +48,8 @@ def test_a_micro_average_of_errors_is_the_pooled_limit(errors, delta):
 
 @pytest.mark.parametrize("average", ["micro", "macro"])
 @pytest.mark.parametrize("power", [0.02, 1, 8])
-def test_rounds_against_the_reference(average, power):
-    by, losses = labels(90, 137, 400), RANDOM.random(627) ** power
+def test_rounds_against_the_reference(random, average, power):
+    by, losses = labels(90, 137, 400), random.random(627) ** power
     result = certify(losses, values="losses", by=by, average=average)
     test = result.test
     headroom, cost = (Fraction(ticks, averages.ONE) for ticks in (test.headroom, test.cost))
@@ -62,8 +65,8 @@ def test_rounds_against_the_reference(average, power):
 
 @pytest.mark.parametrize("average", ["micro", "macro"])
 @pytest.mark.parametrize("sizes", [(1, 60), (7, 30, 100)])
-def test_bets_against_the_reference(average, sizes):
-    by, losses = labels(*sizes), RANDOM.random(sum(sizes)) ** 3
+def test_bets_against_the_reference(random, average, sizes):
+    by, losses = labels(*sizes), random.random(sum(sizes)) ** 3
     result = certify(losses, values="losses", by=by, average=average, delta=0.3)
     dealt, _, weights = as_dealt(result, losses, by)
     exact = benchmarks.weighted_bets_upper(dealt, weights, result.upper, result.test.bets, 0.3)
@@ -124,14 +127,14 @@ def test_candidates_that_tie_on_average_are_seldom_told_apart(fewest):
 
 
 @pytest.fixture
-def frame():
+def frame(random):
     sizes = 100, 150, 300
     return pd.DataFrame(
         {
             "id": np.concatenate([np.arange(n) for n in sizes]),
             "topic": labels(*sizes),
-            "old": 1 - drawn(RANDOM, sizes, (0.3, 0.4, 0.5)),
-            "new": 1 - drawn(RANDOM, sizes, (0.6, 0.1, 0.1)),
+            "old": 1 - drawn(random, sizes, (0.3, 0.4, 0.5)),
+            "new": 1 - drawn(random, sizes, (0.6, 0.1, 0.1)),
         }
     )
 
@@ -224,6 +227,19 @@ def test_refusals(options, complaint):
         certify([0, 1, 0, 1], values="errors", **options)
 
 
+@pytest.mark.parametrize(
+    ("rows", "columns", "options", "complaint"),
+    [
+        (100_001, 1, {}, "100,001 subtasks"),
+        (2, 20_001, {}, "20,001 candidates"),
+        (201, 100, {"slices": True}, "more than 20,000 slices"),
+    ],
+)
+def test_too_many_bounds_are_refused(rows, columns, options, complaint):
+    with pytest.raises(ValueError, match=complaint):
+        certify(np.zeros((rows, columns), bool), values="errors", by=range(rows), **options)
+
+
 def test_other_methods_refuse_subtasks():
     with pytest.raises(ValueError, match="does not allow for"):
         certify_mixture(Table(("a",), np.zeros((2, 1)), subtasks=("a", "b")), values="errors")
@@ -242,3 +258,6 @@ def test_the_commands(frame, tmp_path):
         printed = run(command, *options, "--average", "macro", "--json").stdout
         assert json.loads(printed)["average"] == "macro"
         assert len(certified_losses(Certificate.from_json(printed), path).upper) == 550
+    seeded = json.loads(run("certify", "--average", "macro", "--seed", "1", "--json").stdout)
+    expected = certify(frame, values="correct", by="topic", average="macro", seed=1)
+    assert (seeded["seed"], seeded["upper"]) == (1, expected.upper)

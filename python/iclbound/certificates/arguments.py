@@ -1,6 +1,8 @@
-"""The limits on a table's size, and the number of candidates to allow for."""
+"""What every method checks: a table's size, the number of candidates to allow for, and a seed."""
 
 from __future__ import annotations
+
+import numpy as np
 
 from iclbound._support.checks import whole_number
 
@@ -28,3 +30,12 @@ def check_size(rows: int, columns: int) -> None:
             f"the table has {rows:,} rows (examples) and {columns:,} columns (candidates); the "
             f"limits are {MAX_CANDIDATES:,} candidates and {MAX_CELLS:,} cells"
         )
+
+
+def checked_seed(seed: object) -> int:
+    return whole_number("seed", seed, 0, 2**32 - 1)
+
+
+def shuffler(seed: int) -> np.random.RandomState:
+    """Return a generator whose stream, unlike a `Generator`'s, no version of NumPy changes."""
+    return np.random.RandomState(checked_seed(seed))

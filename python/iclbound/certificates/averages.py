@@ -57,7 +57,7 @@ def average_test(sizes: Sequence[int], average: str, share: float, kind: Kind) -
     if kind == "counts" and average == "micro":
         return Pooled(sizes, average, share)
     is_large = min(sizes) >= max(2, -_FEWEST_FOR_ROUNDS[kind] * math.log(share))
-    if is_large and share >= gaffke.LEAST_DELTA:
+    if is_large and share * _ROOM >= gaffke.LEAST_DELTA:
         return Rounds(sizes, average, share)
     return Bets(sizes, average, share, _BOLDNESS[kind])
 

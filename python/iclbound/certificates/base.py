@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, is_dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -135,6 +136,16 @@ class Certificate(ABC):
             return f"it does not meet {gate.option} = {gate.limit}, though it says so"
         return None if gate == due else "its gate's outcome is not that of its bounds"
 
+    @contextmanager
+    def naming_faults(self) -> Iterator[None]:
+        """If a damaged certificate cannot be shown, raise a ValueError that says what is wrong."""
+        try:
+            yield
+        except (ArithmeticError, LookupError, ValueError):
+            if (fault := self.first_fault(None)) is None:
+                raise
+            raise ValueError(f"the certificate contradicts itself: {fault}") from None
+
     def decided(self, gate: Gate) -> Gate:
         """Return `gate` with its outcome on this certificate's bounds."""
         raise TypeError(f"a {self.method} certificate cannot be a gate")
@@ -188,7 +199,9 @@ class Certificate(ABC):
         """Return the guarantee as a sentence."""
         reducer = self.reading.get("reduce") or "mean"
         how = "" if reducer == "mean" else f" An example is scored by {reducer}."
-        return f"With {confidence(self.delta)} confidence, {self.claim()}.{escape_controls(how)}"
+        with self.naming_faults():
+            claim = self.claim()
+        return f"With {confidence(self.delta)} confidence, {claim}.{escape_controls(how)}"
 
     def _repr_html_(self) -> str:
         from iclbound.certificates.reports import notebook_view

@@ -16,14 +16,8 @@ from iclbound.certificates.base import Certificate, MismatchError
 from iclbound.certificates.checked import CheckedTable, Indexes, check_table
 from iclbound.certificates.fields import Count, Finite, Positive, Share, Signed, Whole
 from iclbound.certificates.gate import Gate
-from iclbound.certificates.inputs import (
-    Ids,
-    Record,
-    RowLabels,
-    TableLike,
-    aligned_ids,
-    recorded_table,
-)
+from iclbound.certificates.inputs import Ids, RowLabels, TableLike, aligned_ids
+from iclbound.certificates.rereading import Record, recorded_table
 from iclbound.certificates.units import Units
 from iclbound.table import Table, Values
 
@@ -34,6 +28,7 @@ if TYPE_CHECKING:
 MEAN_TOLERANCE = 1e-12
 MOST_VERIFIED_CANDIDATES = 20_000
 MOST_VERIFIED_LOSSES = 1_000_000
+SIDES_DISAGREE = "two_sided does not match which of its bounds have a lower one"
 
 
 @dataclass(frozen=True)
@@ -117,9 +112,12 @@ class TableCertificate(Certificate):
         return {"reduce": reduce, "scale": None if reduce else self.scale}
 
     def checked_table(
-        self, data: Sequence[TableLike], ids: Ids, names: Sequence[str]
+        self, data: Sequence[TableLike], ids: Ids, names: Sequence[str], baseline: str | None = None
     ) -> CheckedTable:
-        """Read the data again, and check that they are the certified results of these `names`."""
+        """Read the data again, and check that they are the certified results of these `names`.
+
+        They must stand in this order, and a `baseline` anywhere among them.
+        """
         if self.data_sha256 is None:
             raise ValueError(f"this {self.method} certificate was not made from a table")
 
@@ -137,14 +135,17 @@ class TableCertificate(Certificate):
             return (table.data_sha256, table.n, len(table.cells)) == recorded
 
         reading = {"scale": self.scale, **self.reading, "values": self.values}
-        record = Record(reading, names, self.n, lambda *source: fits(checked(*source)))
+        everyone = [*names] if baseline is None else [*names, baseline]
+        record = Record(reading, everyone, self.n, lambda *source: fits(checked(*source)))
         source, ids = recorded_table(record, data, ids)
         table = checked(source, ids)
         mismatch = "these are not the data that were certified"
         if not fits(table):
             raise MismatchError(f"{mismatch}: their hash or size differs")
-        if sorted(table.names) != sorted(names):
+        if sorted(table.names) != sorted(everyone):
             raise MismatchError(f"{mismatch}: the candidates' names differ")
+        if [name for name in table.names if name != baseline] != list(names):
+            raise MismatchError("the data have these candidates in another order")
         if table.units.ends != self.units.ends:
             raise MismatchError("its scale is not the one on which it records reading the data")
         return table
@@ -240,7 +241,7 @@ class CandidatesCertificate(TableCertificate):
         yield from self.reported_faults()
         lowers = [self.lower, *(candidate.lower for candidate in self.candidates)]
         if {lower is not None for lower in lowers} != {self.two_sided}:
-            yield "it must have lower bounds just if it is two_sided"
+            yield SIDES_DISAGREE
 
 
 def certified_losses(

@@ -13,7 +13,8 @@ from iclbound.certificates.base import Certificate, MismatchError
 from iclbound.certificates.candidates import fixed_in_advance
 from iclbound.certificates.checked import INDEPENDENT
 from iclbound.certificates.fields import Count, Share
-from iclbound.certificates.inputs import Ids, Record, TableLike, as_table, is_path, recorded_table
+from iclbound.certificates.inputs import Ids, TableLike, as_table, is_path
+from iclbound.certificates.rereading import Record, recorded_table
 from iclbound.table import Table
 
 

@@ -8,11 +8,12 @@ from iclbound._support.checks import probability
 from iclbound._support.subnormals import keeps_subnormals
 from iclbound.certificates.checked import CheckedTable, check_table
 from iclbound.certificates.gate import requested_gate
-from iclbound.certificates.inputs import Ids, TableLike, aligned_ids, paired
+from iclbound.certificates.inputs import Ids, TableLike, aligned_ids
 from iclbound.certificates.methods.benchmark_comparison import BenchmarkComparison
 from iclbound.certificates.methods.benchmark_ranking import BenchmarkRanking
 from iclbound.certificates.methods.comparison import Comparison
 from iclbound.certificates.methods.ranking import Ranking
+from iclbound.certificates.pairing import paired
 from iclbound.table import Table
 
 

@@ -60,10 +60,20 @@ class Findings:
 
     def _row(self, line: Finding) -> dict[str, str]:
         row = {self.subject: line.name, **line.details}
-        places = 0 if isinstance(line.observed, int) else 4
-        row[f"observed {self.measure}"] = f"{line.observed:.{places}f}"
+        row[f"observed {self.measure}"] = as_observed(line.observed)
         if line.at_least is not None:
             row["at least"] = decimal(line.at_least, "lower", _DIGITS)
         if line.at_most is not None:
             row["at most"] = decimal(line.at_most, "upper", _DIGITS)
         return row
+
+
+def as_observed(value: float) -> str:
+    """Return an observed figure to four places, or to three digits if that would hide it.
+
+    >>> as_observed(0.25), as_observed(0.0000314159), as_observed(7)
+    ('0.2500', '3.14e-05', '7')
+    """
+    if isinstance(value, int):
+        return str(value)
+    return f"{value:.4f}" if value == 0 or 1e-3 <= abs(value) < 1e15 else f"{value:.3g}"

@@ -99,6 +99,10 @@ class Gate:
         risk = float((Fraction(repr(self.limit)) - at_zero) / (at_one - at_zero))
         return risk if self.is_met_by(risk, units) else math.nextafter(risk, -1)
 
+    def as_mean(self, units: Units) -> float:
+        """Return the limit as a mean result, whichever option set it."""
+        return float(units.mean(self.greatest_risk(units)))
+
     def applied(self, name: str, upper: float, units: Units) -> Gate:
         """Return this gate with its outcome on the bound that decides it."""
         self.check(units)

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,23 +30,23 @@ def is_path(source: object) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
-def _is_file_or_log(source: object) -> bool:
+def is_file_or_log(source: object) -> bool:
     return is_path(source) or type(source).__name__ == "EvalLog"
 
 
-def _labelled(source: TableLike) -> Sequence[Any] | None:
+def reader_sources(source: TableLike) -> Sequence[Any] | None:
     """Return what the readers should be given, or None for a `Table` or bare numbers."""
     if isinstance(source, np.ndarray | Table):
         return None
     if isinstance(source, list | tuple):
-        if source and all(map(_is_file_or_log, source)):
+        if source and all(map(is_file_or_log, source)):
             return source
         return [source] if source and isinstance(source[0], Mapping) else None
     if hasattr(source, "coords"):  # An xarray's coordinates name its examples and candidates.
         return [source.to_pandas()] if source.ndim in (1, 2) and source.indexes else None
     marks = ("collect_schema", "columns", "to_frame", "with_format")
     is_table = isinstance(source, Mapping) or any(hasattr(source, mark) for mark in marks)
-    return [source] if is_table or _is_file_or_log(source) else None
+    return [source] if is_table or is_file_or_log(source) else None
 
 
 def as_table(source: TableLike, options: Mapping[str, Any]) -> Table:
@@ -59,7 +57,7 @@ def as_table(source: TableLike, options: Mapping[str, Any]) -> Table:
     source = as_list(source) if isinstance(source, Iterator) else source
     options = {name: value for name, value in options.items() if value is not None}
     subtasks = None if isinstance(options.get("by", ""), str) else options.pop("by")
-    if (sources := _labelled(source)) is not None:
+    if (sources := reader_sources(source)) is not None:
         table = _read(sources, options)
     else:
         table = source if isinstance(source, Table) else _from_array(source)
@@ -75,7 +73,7 @@ def _read(sources: Sequence[Any], options: Mapping[str, Any]) -> Table:
         return read(sources, Options.of(options))
     except ValueError as error:
         if " --" in str(error) or hasattr(error, "suggestions"):
-            function = "read_table" if _is_file_or_log(sources[0]) else "table_from_frame"
+            function = "read_table" if is_file_or_log(sources[0]) else "table_from_frame"
             error.add_note(
                 f"In Python these options are keywords of iclbound.readers.{function}, whose "
                 "result can be certified."
@@ -158,173 +156,3 @@ def _numbers(source: Any) -> NDArray[Any]:
         except (TypeError, ValueError, OverflowError) as error:
             raise ValueError(f"the table must hold numbers in [0, 1]: {error}") from None
     raise TypeError(f"the table must hold numbers, not {type(source).__name__} of {cells.dtype}")
-
-
-def paired(a: TableLike, b: TableLike, ids: Ids, **options: Any) -> Table | list[TableLike]:
-    """Return the table of two candidates, or the two files for the readers to join."""
-    if _is_file_or_log(a) and _is_file_or_log(b):
-        return [a, b]
-    options |= {"id": ids} if isinstance(ids, str) else {}
-    first, second = as_table(a, options), as_table(b, options)
-    table = _pair(a, b, first, second)
-    if first.descriptions and second.descriptions:
-        from iclbound.readers.combining import check_same_examples
-
-        both = (
-            replace(first, ids=_row_labels(a, first)),
-            replace(second, ids=_row_labels(b, second)),
-        )
-        check_same_examples(both, ["a", "b"])
-    return table
-
-
-def _pair(a: TableLike, b: TableLike, first: Table, second: Table) -> Table:
-    for argument, table in (("a", first), ("b", second)):
-        if len(table.names) != 1:
-            raise ValueError(f"{argument} must hold one candidate, not {len(table.names)}")
-    if len(first.cells) != len(second.cells):
-        raise ValueError(
-            f"a has {len(first.cells)} results and b has {len(second.cells)}: both must be scored "
-            "on the same examples"
-        )
-    if len({first.values, second.values} - {None}) > 1:
-        raise ValueError(f"a holds {first.values} and b holds {second.values}")
-    if len({first.scale, second.scale} - {None}) > 1:
-        raise ValueError(f"a has the scale {first.scale} and b has {second.scale}")
-    cells = np.stack([first.cells[:, 0], second.cells[:, 0]])
-    labels, others = _row_labels(a, first), _row_labels(b, second)
-    subtasks = second.subtasks
-    if labels and others and labels != others:
-        rows = _matching_rows(labels, others)
-        cells[1], subtasks = cells[1, rows], subtasks and tuple(subtasks[row] for row in rows)
-    if len({first.subtasks, subtasks} - {None}) > 1:
-        raise ValueError("a and b put the same example in different subtasks")
-    names = first.names + second.names
-    names = ("a", "b") if names[0] == names[1] or "0" in names else names
-    layouts = [table.reading.get("layout", [None])[0] for table in (first, second)]
-    shared = {
-        key: value for key, value in first.reading.items() if second.reading.get(key) == value
-    }
-    return Table(
-        names,
-        cells.T,
-        first.ids or (second.ids and (labels or second.ids)),
-        first.values or second.values,
-        first.failures_filled + second.failures_filled,
-        tuple(dict.fromkeys(first.notes + second.notes)),
-        tuple(dict.fromkeys(first.assumptions + second.assumptions)),
-        first.measures + second.measures,
-        tuple(
-            name
-            for name in dict.fromkeys(first.ignored + second.ignored)
-            if name not in first.names + second.names
-        ),
-        incomplete=tuple(
-            n for n, t in zip(names, (first, second), strict=True) if t.failures_filled
-        ),
-        scale=first.scale or second.scale,
-        clusters=first.clusters or second.clusters,
-        subtasks=first.subtasks or subtasks,
-        average=first.average or second.average,
-        judged=first.judged or second.judged,
-        reading=shared | ({"layout": layouts} if any(layouts) else {}),
-    )
-
-
-def _row_labels(source: TableLike, table: Table) -> tuple[str, ...] | None:
-    """Return a table's ids, or else the index that pandas would align it by."""
-    if isinstance(source, Mapping):
-        source = next(iter(source.values()))
-    if table.ids is None and hasattr(source, "iloc"):
-        return tuple(map(str, source.index))
-    return table.ids
-
-
-def _matching_rows(labels: tuple[str, ...], others: tuple[str, ...]) -> list[int]:
-    """Return the position in `others` of each label, using each position once."""
-    waiting: dict[str, list[int]] = {}
-    for row, label in enumerate(others):
-        waiting.setdefault(label, []).append(row)
-    rows = []
-    for label in labels:
-        if not waiting.get(label):
-            raise ValueError(f"a and b cover different examples: b lacks a result for {label!r}")
-        rows.append(waiting[label].pop())
-    return rows
-
-
-class Record(NamedTuple):
-    """What a certificate says of its data."""
-
-    reading: Mapping[str, Any]
-    """Its reader options and layout, with its `values`."""
-    names: Sequence[str]
-    n: int
-    fits: Callable[[Table, Ids], bool]
-    """Whether a table, with these ids for its rows, has the certificate's hash and size."""
-
-
-def recorded_table(record: Record, data: Sequence[TableLike], ids: Ids) -> tuple[Table, Ids]:
-    """Read `data` as they were read for a certificate, and return them with the rows' ids.
-
-    If no reading fits the certificate, the likeliest is returned, for the caller to refuse.
-    """
-    ids = aligned_ids(data[0], ids) if data else ids
-    # The name of a column of ids is among the recorded options.
-    ids = None if isinstance(ids, str) else ids
-    reading = record.reading
-    if len(data) == 1 or (data and all(map(_is_file_or_log, data))):
-        tables = _readings(data[0] if len(data) == 1 else data, reading, record)
-    elif len(data) == 2:
-        tables = _paired_readings(data[0], data[1], reading, record)
-    else:
-        raise ValueError("give one table, two candidates' results, or paths")
-    likeliest = None
-    for table in tables:
-        # The direction was checked, or not, when the certificate was made.
-        table = replace(table, measures=())
-        likeliest = likeliest or table
-        with suppress(ValueError):
-            if record.fits(table, ids):
-                return table, ids
-    if likeliest is None:
-        raise ValueError("these are not the data that were certified: their columns differ")
-    return likeliest, ids
-
-
-def _readings(source: TableLike, reading: Mapping[str, Any], record: Record) -> Iterator[Table]:
-    source = as_list(source) if isinstance(source, Iterator) else source
-    if (sources := _labelled(source)) is None:
-        yield (
-            source
-            if isinstance(source, Table)
-            else as_table(source, {"scale": reading.get("scale")})
-        )
-    else:
-        from iclbound.readers.recorded import readings
-
-        if reading.get("reduce"):
-            # The rows may have been reduced only after they were given their ids.
-            with suppress(ValueError):
-                yield from readings(sources, reading, record.names, record.n)
-            reading = {**reading, "reduce": None}
-        yield from readings(sources, reading, record.names, record.n)
-
-
-def _paired_readings(
-    a: TableLike, b: TableLike, reading: Mapping[str, Any], record: Record
-) -> Iterator[Table]:
-    layouts = reading.get("layout")
-    own = [{"layout": [each]} for each in layouts] if isinstance(layouts, list) else []
-    ways = [
-        [table for table in _readings(source, {**reading, **layout}, record) if not table.names[1:]]
-        for source, layout in zip((a, b), own if len(own) == 2 else [{}, {}], strict=True)
-    ]
-    refusals = []
-    for first, second in product(*ways):
-        try:
-            yield _pair(a, b, first, second)
-        except ValueError as error:
-            refusals.append(error)
-    if refusals and len(refusals) == len(ways[0]) * len(ways[1]):
-        raise refusals[0]

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
 import math
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Any, ClassVar
-
-import numpy as np
 
 from iclbound._support.arrays import Floats
 from iclbound._support.printing import escape_controls
@@ -21,14 +18,13 @@ from iclbound.certificates.candidates import (
     CertifiedLosses,
     fixed_in_advance,
 )
-from iclbound.certificates.checked import CheckedTable, Indexes, check_table, declared
-from iclbound.certificates.columns import refuse_repeats
 from iclbound.certificates.fields import Count
-from iclbound.certificates.inputs import Ids, Record, TableLike, as_table, recorded_table
+from iclbound.certificates.inputs import Ids, TableLike
+from iclbound.certificates.judged_rows import JudgedRows, named_columns, table_of_pair
+from iclbound.certificates.rereading import Record, recorded_table
 from iclbound.certificates.risk import RiskCertificate, headline
-from iclbound.table import FAILURE, Table, as_array
+from iclbound.table import Table
 
-_FALSE_REFUSALS = 1e-6
 _RANDOM_LABELS = (
     "The gold labels are on a random part of the rows, chosen without looking at the rows or at "
     "the judge's results. Labelling the doubtful or the flagged ones voids the bound."
@@ -39,118 +35,25 @@ _FIXED_JUDGE = (
 )
 
 
-def named_columns(judge: str, gold: str) -> dict[str, str]:
-    """Return the readers' `columns` option."""
-    if judge.strip() == gold.strip():
-        raise ValueError(f"the judge and the gold labels are both {judge!r}: name two columns")
-    return {judge: "results", gold: "results or blank"}
-
-
-def table_of_pair(judge: TableLike, gold: TableLike, options: Mapping[str, Any]) -> Table:
-    """Return two vectors as a table. Two pandas series are matched by their indexes."""
-    if hasattr(judge, "iloc") and hasattr(gold, "iloc") and not judge.index.equals(gold.index):
-        if not (
-            judge.index.is_unique and gold.index.is_unique and gold.index.isin(judge.index).all()
-        ):
-            raise ValueError("each row of gold must have the index of exactly one row of judge")
-        gold = gold.reindex(judge.index)
-    vectors = []
-    for name, vector in (("judge", judge), ("gold", gold)):
-        if isinstance(vector, str):
-            raise TypeError(f"{name} is the name of a column: give its table too, as data")
-        if hasattr(vector, "iloc"):
-            vector = vector.to_numpy(dtype=object, na_value=np.nan)
-        vectors.append(as_table(as_array(vector), {}).cells)
-        if vectors[-1].shape[1] != 1:
-            raise ValueError(f"{name} must be a vector, with a result for each row")
-    if len(vectors[0]) != len(vectors[1]):
-        raise ValueError(
-            f"judge has {len(vectors[0]):,} results and gold has {len(vectors[1]):,}: give both "
-            "for every row, with NaN in gold where nobody labelled the row"
-        )
-    return as_table(Table(("judge", "gold"), np.hstack(vectors, dtype=np.float64)), options)
-
-
-@dataclass(frozen=True)
-class JudgedRows:
-    """A judge's result on every row, and the gold labels on the `labelled` ones."""
-
-    both: CheckedTable
-    labelled: Indexes
-    others: Indexes
-
-    @classmethod
-    def of(cls, table: Table, values: str | None) -> JudgedRows:
-        """Check a table whose columns are the judge and the gold labels."""
-        values = declared(values, table.values)
-        refuse_repeats(table)
-        cells = table.cells.astype(np.float64)
-        is_blank = np.isnan(cells[:, 1])
-        labelled, others = np.flatnonzero(~is_blank), np.flatnonzero(is_blank)
-        if not table.failures_filled and (gaps := np.flatnonzero(np.isnan(cells[:, 0]))).size:
-            raise ValueError(
-                f"the judge has no result in row {gaps[0] + 1:,}: it needs one in every row, the "
-                "labelled ones too. Where it gave none, fill in the worst result"
-            )
-        cells[others, 1] = (table.scale or (0.0, 1.0))[int(FAILURE[values])]
-        both = check_table(replace(table, cells=cells, ids=None, judged=False), values)
-        gold = table.names[1]
-        if len(labelled) == 0:
-            raise ValueError(f"{gold!r} has no gold labels: label a random part of the rows")
-        if len(others) < len(labelled):
-            raise ValueError(
-                f"{gold!r} has labels on {len(labelled):,} of {len(cells):,} rows, and a judge "
-                "helps only if at least half have none. If the others were never labelled, leave "
-                "them blank (NaN); otherwise certify the labelled rows alone, without the judge"
-            )
-        rows = cls(both, labelled, others)
-        rows._refuse_picked_labels()
-        return rows
-
-    def _refuse_picked_labels(self) -> None:
-        """By Hoeffding's inequality, a random part of the rows is judged much like the rest."""
-        judge, parts = self.judge(), (self.labelled, self.others)
-        own, rest = (float(judge[part].mean()) for part in parts)
-        squares = sum(1 / len(part) for part in parts)
-        if 2 * math.exp(-2 * (own - rest) ** 2 / squares) < _FALSE_REFUSALS:
-            own, rest = (float(self.both.units.mean(loss)) for loss in (own, rest))
-            raise ValueError(
-                f"the judge's mean is {own:.3g} on the labelled rows and {rest:.3g} on the others, "
-                "so they are not a random part: shuffle the rows, and label the first ones"
-            )
-
-    @property
-    def data_sha256(self) -> str:
-        places = self.labelled.astype("<i8").tobytes()
-        return hashlib.sha256(self.both.data_sha256.encode() + places).hexdigest()
-
-    def judge(self, *, upward: bool = True) -> Floats:
-        """Return the judge's loss on every row."""
-        return self.both.losses_of(0, upward=upward).ravel()
-
-    def gold(self) -> Floats:
-        """Return the gold loss on each labelled row, rounded up."""
-        return self.both.losses_of(1).take(self.labelled)
-
-    def fields(
-        self, found: Candidate, alone: float, delta: float, *assumptions: str
-    ) -> dict[str, Any]:
-        """Return a certificate's common fields, given its bound and that of the labels `alone`."""
-        n = len(self.labelled)
-        fields = self.both.fields(_RANDOM_LABELS, _FIXED_JUDGE, fixed_in_advance(1), *assumptions)
-        worth = _worth(self.gold(), alone, found.upper - found.empirical, delta)
-        return {
-            **headline(found, self.both.units),
-            **fields,
-            "n": n,
-            "notes": (*fields["notes"], _worth_note(worth, n, self.both.n)),
-            "data_sha256": self.data_sha256,
-            "delta": delta,
-            "tried": 1,
-            "candidates": (found,),
-            "judge": self.both.names[0],
-            "worth": worth,
-        }
+def judged_fields(
+    rows: JudgedRows, found: Candidate, alone: float, delta: float, *assumptions: str
+) -> dict[str, Any]:
+    """Return a certificate's common fields, given its bound and that of the labels `alone`."""
+    n = len(rows.labelled)
+    fields = rows.both.fields(_RANDOM_LABELS, _FIXED_JUDGE, fixed_in_advance(1), *assumptions)
+    worth = _worth(rows.gold(), alone, found.upper - found.empirical, delta)
+    return {
+        **headline(found, rows.both.units),
+        **fields,
+        "n": n,
+        "notes": (*fields["notes"], _worth_note(worth, n, rows.both.n)),
+        "data_sha256": rows.data_sha256,
+        "delta": delta,
+        "tried": 1,
+        "candidates": (found,),
+        "judge": rows.both.names[0],
+        "worth": worth,
+    }
 
 
 def _worth(gold: Floats, alone: float, margin: float, delta: float) -> int:
@@ -241,10 +144,8 @@ class JudgedCertificate(RiskCertificate):
             yield "it must be about one candidate, with gold labels on at most half of the rows"
         if self.units.is_rate != self.is_pass_fail:
             yield f"a {self.method} certificate cannot be about {self.values}"
-        if evidence is not None and (len(evidence.labelled), evidence.both.n) != (
-            self.n,
-            self.rows,
-        ):
+        sizes = self.n, self.rows
+        if evidence is not None and (len(evidence.labelled), evidence.both.n) != sizes:
             yield f"the data have {len(evidence.labelled):,} labels on {evidence.both.n:,} rows"
         estimate = self.estimate(evidence)
         if estimate is not None and abs(estimate - self.empirical) > MEAN_TOLERANCE:

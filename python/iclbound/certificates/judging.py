@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from iclbound._support.checks import probability, whole_number
+from iclbound._support.checks import probability
 from iclbound._support.subnormals import keeps_subnormals
+from iclbound.certificates.arguments import checked_seed
 from iclbound.certificates.gate import Gate, requested_gate
 from iclbound.certificates.inputs import TableLike, as_table
-from iclbound.certificates.judged import JudgedCertificate, JudgedRows, named_columns, table_of_pair
+from iclbound.certificates.judged import JudgedCertificate
+from iclbound.certificates.judged_rows import JudgedRows, named_columns, table_of_pair
 from iclbound.certificates.methods.graded_judge import GradedJudge
 from iclbound.certificates.methods.pass_fail_judge import PassFailJudge
 from iclbound.table import FAILURE, Table
@@ -78,7 +80,7 @@ def certify_columns(
     table: Table, values: str | None, delta: float, seed: int, gate: Gate | None
 ) -> JudgedCertificate:
     """Certify a table whose columns are the judge and the gold labels."""
-    delta, seed = probability("delta", delta), whole_number("seed", seed, 0, 2**32 - 1)
+    delta, seed = probability("delta", delta), checked_seed(seed)
     rows = JudgedRows.of(table, values)
     if gate is not None:
         gate.check(rows.both.units)

@@ -22,7 +22,7 @@ from iclbound.certificates.script import Script, record
 # A walk's work grows as n**1.5. This much takes a third of a second.
 _WORK_ON_WALKS = 3e8
 _MOST_WALKS = 1000
-_MOST_VERIFIED_WORK = 2_000_000_000
+MOST_VERIFIED_WORK = 2_000_000_000
 
 
 class _Bound(NamedTuple):
@@ -45,8 +45,7 @@ def bound_means(
     to the `picked` candidate, and then to those with the least upper bounds.
     """
     above = _by_betting(losses(upward=True), share, True)
-    order = np.lexsort([[one.limit for one in above], np.arange(len(names)) != picked])
-    leaders = np.sort(order[: int(np.clip(_WORK_ON_WALKS / n**1.5, 1, _MOST_WALKS))])
+    leaders = worth_a_walk([one.limit for one in above], n, picked)
     _sharpen(above, leaders, losses(upward=True), share, True)
     if lower_share is None:
         pairs = zip(names, above, strict=True)
@@ -58,6 +57,18 @@ def bound_means(
         Candidate(name, up.mean, None, up.limit, down.limit, up.bet, down.bet)
         for name, up, down in zip(names, above, below, strict=True)
     ]
+
+
+def bound_mean(losses: Floats, share: float, name: str = "") -> Candidate:
+    """Bound the mean of one candidate's losses from above."""
+    block = np.ascontiguousarray(losses).reshape(1, -1)
+    return bound_means([name], losses.size, lambda upward: [block], share)[0]
+
+
+def worth_a_walk(uppers: Sequence[float], n: int, picked: int | None) -> Indexes:
+    """Return the columns that get Gaffke's bound, in order, given their betting bounds."""
+    order = np.lexsort([uppers, np.arange(len(uppers)) != picked])
+    return np.sort(order[: int(np.clip(_WORK_ON_WALKS / n**1.5, 1, _MOST_WALKS))])
 
 
 def _by_betting(blocks: Iterable[Floats], share: float, upward: bool) -> list[_Bound]:
@@ -91,7 +102,7 @@ def walk_workload(candidates: Sequence[Candidate], n: int) -> tuple[int, int, st
 
 def workload_of_walks(walks: int, n: int) -> tuple[int, int, str]:
     """Return the work that Coq's walks take, the most that `verify` does, and what it counts."""
-    return round(walks * n**1.5), _MOST_VERIFIED_WORK, "units of walking (n**1.5 for each bound)"
+    return round(walks * n**1.5), MOST_VERIFIED_WORK, "units of walking (n**1.5 for each bound)"
 
 
 def seen_of_mean(script: Script, losses: Floats, bet: float | None) -> str:

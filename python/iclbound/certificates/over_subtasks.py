@@ -58,10 +58,10 @@ class OverSubtasks(TableCertificate):
         return {**super().table_options(), "subtasks": True, "seed": self.seed}
 
     def checked_table(
-        self, data: Sequence[TableLike], ids: Ids, names: Sequence[str]
+        self, data: Sequence[TableLike], ids: Ids, names: Sequence[str], baseline: str | None = None
     ) -> CheckedTable:
         try:
-            table = super().checked_table(data, ids, names)
+            table = super().checked_table(data, ids, names, baseline)
         except MismatchError as error:
             if isinstance(ids, RowLabels) or "by" in self.reading or all(map(is_path, data)):
                 raise

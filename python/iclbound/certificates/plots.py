@@ -30,7 +30,8 @@ def plot_certificate(
     A gate's limit is marked; `limit` marks a risk (in a comparison, a difference of risks) in its
     place. This needs the `plot` extra.
     """
-    found = certificate.findings()
+    with certificate.naming_faults():
+        found = certificate.findings()
     named = min(len(found.lines), _MOST_NAMES)
     heights = [1.2 + 0.19 * named] + ([] if found.path is None else [2.4])
     figure = new_figure(7.2, 0.6 + sum(heights))

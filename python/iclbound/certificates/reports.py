@@ -58,9 +58,16 @@ def write_report(
     if data or certificate.taken_as_given is None:
         words += ["--data", *([os.fspath(file) for file in data] or ["FILE"])]
     command = escape_controls(shlex.join(words))
-    if report_format(path) == ".md":
-        replace_file(path, "\n\n".join(_markdown(certificate, command)) + "\n")
-        return
+    is_markdown = report_format(path) == ".md"
+    with certificate.naming_faults():
+        if is_markdown:
+            text = "\n\n".join(_markdown(certificate, command)) + "\n"
+        else:
+            text = _page(certificate, command)
+    replace_file(path, text)
+
+
+def _page(certificate: Certificate, command: str) -> str:
     stored = base64.b64encode(certificate.to_json().encode()).decode()
     link = f'<a download="certificate.json" href="data:application/json;base64,{stored}">'
     checking = (
@@ -68,7 +75,7 @@ def write_report(
         f"{link}the certificate</a>:</p>\n<pre>{as_html(command)}</pre>"
     )
     body = "\n".join([f"<h1>{_TITLE}</h1>", *_html(certificate, "h2"), checking])
-    replace_file(path, page(_TITLE, body))
+    return page(_TITLE, body)
 
 
 def notebook_view(certificate: Certificate) -> str:

@@ -64,10 +64,9 @@ class RiskCertificate(CandidatesCertificate):
 
     def findings(self) -> Findings:
         ranked = sorted(self.candidates, key=lambda candidate: candidate.upper)
-        units, gate = self.units, self.gate
-        limit = None if gate is None else float(units.mean(gate.greatest_risk(units)))
+        limit = None if self.gate is None else self.gate.as_mean(self.units)
         lines = list(map(self.finding, ranked))
-        return Findings("candidate", self.measure, lines, units.ends, limit)
+        return Findings("candidate", self.measure, lines, self.units.ends, limit)
 
     def finding(self, candidate: Candidate) -> Finding:
         """Return one candidate's line."""
@@ -80,10 +79,7 @@ class RiskCertificate(CandidatesCertificate):
         return Finding(candidate.name, observed, *bounds, candidate.name == self.best, details)
 
     def evidence(self, *data: TableLike, ids: Ids = None) -> CertifiedLosses:
-        names = tuple(candidate.name for candidate in self.candidates)
-        table = self.checked_table(data, ids, names)
-        if table.names != names:
-            raise MismatchError("the data have these candidates in another order")
+        table = self.checked_table(data, ids, [candidate.name for candidate in self.candidates])
         if self.two_sided:
             table.refuse_filled_failures("a lower bound", MismatchError)
         return CertifiedLosses.of(table.losses(), table.losses(upward=False))

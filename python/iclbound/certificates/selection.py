@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, ClassVar, Self
 import numpy as np
 
 from iclbound._core import certificates as core
-from iclbound._support.checks import whole_number
+from iclbound.certificates.arguments import shuffler
 from iclbound.certificates.candidates import Candidate, CertifiedLosses, fixed_in_advance, reported
 from iclbound.certificates.checked import CheckedTable, Indexes
 from iclbound.certificates.fields import Count, Flag, Share, Unit, Whole
@@ -223,17 +223,11 @@ def _selection_size(n: int) -> int:
     return max(1, n // 5)
 
 
-def shuffled(n: int, seed: int) -> Indexes:
-    """Return the numbers below `n` in the order that `seed` gives on every system."""
-    # Unlike Generator's, the stream of RandomState is the same in every version of NumPy.
-    return np.random.RandomState(whole_number("seed", seed, 0, 2**32 - 1)).permutation(n)
-
-
 def split_examples(n: int, seed: int) -> tuple[Indexes, Indexes]:
     """Return the examples that choose a holdout's winner, and those that test it."""
     if n < 2:
         raise ValueError("holdout needs at least 2 examples")
-    order = shuffled(n, seed)
+    order = shuffler(seed).permutation(n)
     chooses = np.zeros(n, bool)
     chooses[order[: _selection_size(n)]] = True
     return np.flatnonzero(chooses), np.flatnonzero(~chooses)

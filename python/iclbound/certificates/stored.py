@@ -40,9 +40,14 @@ def read(text: str | bytes, kinds: Mapping[str, type[Kind]]) -> Kind:
     if version == 1:
         record = _from_format_1(record, vars(kinds[method])["__dataclass_fields__"])
     try:
-        return TypeAdapter(kinds[method]).validate_python(record, extra="forbid")
+        certificate = TypeAdapter(kinds[method]).validate_python(record, extra="forbid")
     except ValidationError as error:
         raise ValueError(_complaint(error.errors()[0], method)) from None
+    try:
+        write(record.get("reading", {}))  # No type says what this field may hold.
+    except (ValueError, RecursionError):
+        raise ValueError("the certificate's reading must be plain, finite JSON") from None
+    return certificate
 
 
 def _complaint(fault: Mapping[str, Any], method: str) -> str:

@@ -9,12 +9,16 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from iclbound._support.checks import whole_number
+from iclbound.certificates.arguments import shuffler
 from iclbound.certificates.fields import Count
 from iclbound.certificates.grouping import Groups
 from iclbound.table import Table
 
 Average = Literal["micro", "macro"]
+
+MOST_SUBTASKS = 100_000
+#: The most candidates, and the most slices of all candidates together. Each takes its own search.
+MOST_BOUNDS = 20_000
 
 _WEIGHTS = {"micro": "weighs each by its number of examples", "macro": "weighs them equally"}
 
@@ -67,11 +71,14 @@ def strata_of(table: Table, groups: Groups | None, average: str | None, seed: in
     if table.ids is not None:
         examples.sort(key=[table.ids[row] for row in firsts].__getitem__)
     members: dict[str, list[int]] = {name: [] for name in sorted(set(table.subtasks))}
+    if len(members) > MOST_SUBTASKS or len(table.names) > MOST_BOUNDS:
+        raise ValueError(
+            f"there are {len(members):,} subtasks and {len(table.names):,} candidates, and a "
+            f"benchmark may have up to {MOST_SUBTASKS:,} and {MOST_BOUNDS:,}"
+        )
     for example in examples:
         members[table.subtasks[firsts[example]]].append(example)
-    # Unlike Generator's, the stream of RandomState is the same in every version of NumPy.
-    shuffler = np.random.RandomState(whole_number("seed", seed, 0, 2**32 - 1))
-    order = np.concatenate([shuffler.permutation(own) for own in members.values()])
+    order = np.concatenate(list(map(shuffler(seed).permutation, members.values())))
     subtasks = tuple(Subtask(name, len(own)) for name, own in members.items())
     note = f"The {chosen} average over the {len(subtasks):,} subtasks {_WEIGHTS[chosen]}"
     if table.average == chosen:

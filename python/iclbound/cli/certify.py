@@ -7,7 +7,7 @@ import click
 
 from iclbound.certificates import Certificate, certify, certify_mixture, certify_sequence
 from iclbound.certificates.gate import requested_gate
-from iclbound.certificates.judged import named_columns
+from iclbound.certificates.judged_rows import named_columns
 from iclbound.certificates.judging import certify_columns
 from iclbound.cli import certificates, output
 from iclbound.cli.reading import read_files, reader_options
@@ -74,7 +74,7 @@ _NOT_WITH_A_JUDGE = (
     help="Give a bound that holds even if you chose when to stop. Rows must be in the order run.",
 )
 @click.option(
-    "--seed", default=0, show_default=True, help="Shuffles rows for --holdout or --judge."
+    "--seed", default=0, show_default=True, help="Shuffles rows for --holdout, --judge or subtasks."
 )
 @certificates.report_options
 @reader_options
@@ -114,8 +114,6 @@ def _unjudged(files: tuple[str, ...], given: dict[str, Any]) -> Certificate:
     if given["mixture"] or given["sequence"]:
         for name in _NOT_WITH_A_MIXTURE_OR_SEQUENCE:
             output.refuse_option(name, "cannot be used with --mixture or --sequence")
-    if not given["holdout"]:
-        output.refuse_option("seed", "is used only by --holdout and --judge")
 
     method: Callable[..., Certificate]
     own: tuple[str, ...]
@@ -129,7 +127,10 @@ def _unjudged(files: tuple[str, ...], given: dict[str, Any]) -> Certificate:
     keywords = {name: given[name] for name in (*_KEYWORDS, *own)}
     if given["log_prior"] is not None:
         keywords["log_prior"] = _log_prior(given["log_prior"])
-    return method(read_files(files), **keywords)
+    certificate = method(read_files(files), **keywords)
+    if not (given["holdout"] or hasattr(certificate, "subtasks")):
+        output.refuse_option("seed", "is used only by --holdout, --judge and subtasks")
+    return certificate
 
 
 def _log_prior(path: str) -> dict[str, str]:

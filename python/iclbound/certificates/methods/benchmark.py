@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import accumulate, pairwise
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, cast
 
 import numpy as np
 
@@ -16,11 +16,12 @@ from iclbound._support.frames import to_frame
 from iclbound._support.printing import escape_controls
 from iclbound.certificates.averages import AverageTest, average_test, weighted_mean
 from iclbound.certificates.candidates import (
-    MEAN_TOLERANCE,
     MOST_VERIFIED_CANDIDATES,
+    SIDES_DISAGREE,
     Candidate,
     CertifiedLosses,
     fixed_in_advance,
+    mean_faults,
     reported,
 )
 from iclbound.certificates.checked import CheckedTable
@@ -31,6 +32,7 @@ from iclbound.certificates.means import bound_means, seen_of_mean, walk_workload
 from iclbound.certificates.over_subtasks import OverSubtasks
 from iclbound.certificates.risk import RiskCertificate, headline
 from iclbound.certificates.script import Script
+from iclbound.certificates.subtasks import MOST_BOUNDS
 from iclbound.certificates.units import allowing_for
 
 if TYPE_CHECKING:
@@ -86,6 +88,12 @@ class Benchmark(OverSubtasks, RiskCertificate):
             table.refuse_filled_failures("a lower bound")
         subtasks, average = table.strata.subtasks, table.strata.average
         sizes, parts = [one.n for one in subtasks], _parts(tried, two_sided, slices)
+        if slices and len(sizes) * len(table.names) > MOST_BOUNDS:
+            raise ValueError(
+                f"{len(table.names):,} candidates on {len(sizes):,} subtasks make more than "
+                f"{MOST_BOUNDS:,} slices: merge some subtasks, or leave out some candidates "
+                "(--ignore), which still count as tried"
+            )
         share = core.share_of(delta, parts)
         slice_share = core.share_of(delta, parts * len(sizes)) if slices else None
         test = average_test(sizes, average, share, "means" if table.errors is None else "counts")
@@ -124,7 +132,7 @@ class Benchmark(OverSubtasks, RiskCertificate):
     @property
     def slices(self) -> dict[str, Candidate]:
         """The reported candidate's result on each subtask, if `slices` was set."""
-        [best] = (one for one in self.candidates if one.name == self.best)
+        best = cast("Averaged", self.candidate(self.best))
         return {part.name: part for part in best.slices}
 
     @property
@@ -155,12 +163,12 @@ class Benchmark(OverSubtasks, RiskCertificate):
         for line in overall.lines:
             who = f"{line.name}: " if len(by_name) > 1 else ""
             name = f"{who}({self.average} average)"
-            lines.append(replace(line, name=name, details={"examples": f"{self.n}"}))
+            lines.append(replace(line, name=name, details={"examples": str(self.n)}))
         for line in sorted(overall.lines, key=lambda line: not line.reported):
             who = f"{line.name}: " if len(by_name) > 1 else ""
             parts = zip(by_name[line.name].slices, sizes, strict=True)
             for part, n in sorted(parts, key=lambda pair: -pair[0].upper):
-                found, details = self.finding(part), {"examples": f"{n}"}
+                found, details = self.finding(part), {"examples": str(n)}
                 lines.append(replace(found, name=who + part.name, reported=False, details=details))
         return replace(
             overall, subject="subtask", measure=self.units.measure, lines=lines, shown=_MOST_LINES
@@ -208,13 +216,13 @@ class Benchmark(OverSubtasks, RiskCertificate):
             if [part.name for part in one.slices] != names:
                 yield f"the slices of {one.name!r} are not its subtasks"
             if any((part.lower is not None) != self.two_sided for part in one.slices):
-                yield "it must have lower bounds just if it is two_sided"
+                yield SIDES_DISAGREE
         yield from super().faults(evidence)
         if evidence is not None:
             for one, losses in zip(self.candidates, evidence.upper.T, strict=True):
                 for part, rows in zip(one.slices, _rows(self.sizes), strict=False):
-                    if abs(part.empirical - (mean := float(losses[rows].mean()))) > MEAN_TOLERANCE:
-                        yield f"{one.name!r} has a mean of {mean!r} on {part.name!r}"
+                    name = f"{one.name} on {part.name}"
+                    yield from mean_faults(name, part.empirical, float(losses[rows].mean()))
 
     def write_proof(self, script: Script, evidence: CertifiedLosses) -> None:
         test, clauses = self.test, {}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -142,20 +142,20 @@ def _denominators(hits: int, false_positives: int, false_negatives: int) -> tupl
     return hits + false_positives, hits + false_negatives, hits + false_positives + false_negatives
 
 
-def _meaning(label: str) -> float | str:
+def _meanings(labels: Iterable[str]) -> list[float | str]:
     """One column may say 1 or "spam" where the other says 1.0, True or "Spam"."""
     from iclbound.readers.spelling import cell_value
 
-    value = cell_value(label)
-    return label.casefold() if value is None or isnan(value) else value
+    values = ((label, cell_value(label)) for label in labels)
+    return [label.casefold() if value is None or isnan(value) else value for label, value in values]
 
 
 def _counted(table: Table, positive: str) -> tuple[int, int, int]:
     """Count true positives, false positives and false negatives. A missing prediction is wrong."""
     if np.isnan(table.cells[:, 0]).any():
         raise ValueError("a true label is missing: every example needs one")
-    wanted = _meaning(positive)
-    spellings = [at for at, label in enumerate(table.labels) if _meaning(label) == wanted]
+    wanted, *meanings = _meanings([positive, *table.labels])
+    spellings = [at for at, meaning in enumerate(meanings) if meaning == wanted]
     is_positive, is_called = np.isin(table.cells, spellings).T
     is_called = np.where(np.isnan(table.cells[:, 1]), ~is_positive, is_called)
     hits = int(np.count_nonzero(is_positive & is_called))
@@ -167,19 +167,20 @@ def _positive_label(table: Table, positive: Hashable) -> str:
     from iclbound.readers.spelling import cell_text
     from iclbound.readers.wording import listed, quoted
 
-    wanted, found, meanings = _meaning(cell_text(positive)), [], []
+    wanted, *meanings = _meanings([cell_text(positive), *table.labels])
+    found, in_columns = [], []
     for column in table.cells.T:
-        labels = [table.labels[int(at)] for at in np.unique(column[~np.isnan(column)])]
-        alike = [label for label in labels if _meaning(label) == wanted]
+        used = np.unique(column[~np.isnan(column)]).astype(int).tolist()
+        alike = [table.labels[at] for at in used if meanings[at] == wanted]
         if len(alike) > 1:
             raise ValueError(
                 f"the labels {listed(alike)} may all mean {positive!r}: spell it one way"
             )
         found += alike
-        meanings.append(set(map(_meaning, labels)))
+        in_columns.append({meanings[at] for at in used})
     if not found:
         raise ValueError(f"positive is {positive!r}, but the labels are {listed(table.labels)}")
-    truths, predictions = meanings
+    truths, predictions = in_columns
     if scores := [one for one in predictions - truths if isinstance(one, float) and one % 1]:
         raise ValueError(
             f"{quoted(table.names[1])} holds scores such as {max(scores)}, not labels: apply a "

@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from itertools import chain
+from typing import ClassVar, Self, cast
 
 import numpy as np
 
@@ -95,9 +96,7 @@ class Comparison(CandidatesCertificate):
 
         picked = None if picked is None else names.index(table.names[picked])
         means = cls.bound_halved(table, names, halved, share, lower_share, picked)
-        changes = (
-            one for pair in zip(halved(True), halved(False), strict=True) for one in _changes(*pair)
-        )
+        changes = chain.from_iterable(map(_changes, halved(True), halved(False)))
         candidates = tuple(
             Difference(
                 mean.name,
@@ -164,7 +163,7 @@ class Comparison(CandidatesCertificate):
         return self._reported().lost
 
     def _reported(self) -> Difference:
-        return next(one for one in self.candidates if one.name == self.best)
+        return cast("Difference", self.candidate(self.best))
 
     def own_theorem(self) -> str:
         kind = "comparison" if self.baseline_picked else "baseline_comparison"
@@ -192,7 +191,7 @@ class Comparison(CandidatesCertificate):
         return f"{first} {claim} in {self.measure}{ending}"
 
     def summary(self) -> str:
-        if self.p_value is None:
+        if self.p_value is None or self.gained is None or self.lost is None:
             return super().summary()
         counts = f"{subject(self.best)} gained {self.gained:,} examples and lost {self.lost:,}"
         return f"{counts}; p = {decimal(self.p_value, 'upper', 3)}. {super().summary()}"
@@ -214,11 +213,10 @@ class Comparison(CandidatesCertificate):
     def findings(self) -> Findings:
         gain, lines = self.units.gain, []
         for one in sorted(self.candidates, key=lambda candidate: candidate.upper):
-            counts = (
-                {} if one.gained is None else {"gained": f"{one.gained}", "lost": f"{one.lost}"}
-            )
+            changes = ("gained", one.gained), ("lost", one.lost)
+            counts = {name: str(count) for name, count in changes if count is not None}
             bounds = gain(one.upper), None if one.lower is None else gain(one.lower)
-            observed = float(gain(one.empirical))
+            observed = float(gain(round(one.empirical, 12)))  # Equal results leave rounding noise.
             lines.append(Finding(one.name, observed, *bounds, one.name == self.best, counts))
         limit = None if self.gate is None else -self.gate.limit
         marks = {f"as good as {self.baseline}": 0.0}
@@ -229,9 +227,7 @@ class Comparison(CandidatesCertificate):
 
     def evidence(self, *data: TableLike, ids: Ids = None) -> CertifiedLosses:
         names = [candidate.name for candidate in self.candidates]
-        table = self.checked_table(data, ids, [*names, self.baseline])
-        if [name for name in table.names if name != self.baseline] != names:
-            raise MismatchError("the data have these candidates in another order")
+        table = self.checked_table(data, ids, names, self.baseline)
         baseline = table.names.index(self.baseline)
         _refuse_gaps(table, baseline, self.two_sided, MismatchError)
         return CertifiedLosses.of(*(differences(table, baseline, up) for up in (True, False)))

@@ -14,12 +14,13 @@ import numpy as np
 
 from iclbound._core import certificates as core
 from iclbound._support.arrays import Floats
+from iclbound.certificates.arguments import shuffler
 from iclbound.certificates.candidates import MOST_VERIFIED_LOSSES, Candidate
 from iclbound.certificates.fields import Share, Unit, Whole
-from iclbound.certificates.judged import JudgedCertificate, JudgedRows
-from iclbound.certificates.means import bound_means, seen_of_mean, walk_workload
+from iclbound.certificates.judged import JudgedCertificate, judged_fields
+from iclbound.certificates.judged_rows import JudgedRows
+from iclbound.certificates.means import bound_mean, seen_of_mean, workload_of_walks
 from iclbound.certificates.script import Script, record
-from iclbound.certificates.selection import shuffled
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -45,11 +46,11 @@ class GradedJudge(JudgedCertificate):
     def of(cls, rows: JudgedRows, delta: float, seed: int) -> Self:
         """Certify the rows."""
         losses = corrected_losses(rows, seed)
-        found, alone = _bound(losses, delta), _bound(rows.gold(), delta)
+        found, alone = bound_mean(losses, delta), bound_mean(rows.gold(), delta)
         risk = Candidate(rows.both.names[1], _risk(found.empirical), None, _risk(found.upper))
         chosen = "The seed that deals out the rows was not chosen by looking at the results."
         return cls(
-            **rows.fields(risk, alone.upper, delta, chosen),
+            **judged_fields(rows, risk, alone.upper, delta, chosen),
             method="graded_judge",
             share=delta,
             seed=seed,
@@ -68,7 +69,7 @@ class GradedJudge(JudgedCertificate):
 
     def workload(self, evidence: Any) -> Iterator[tuple[int, int, str]]:
         yield self.n, MOST_VERIFIED_LOSSES, "gold labels"
-        yield walk_workload([Candidate("", 0, None, 0, bet=self.bet)], self.n)
+        yield workload_of_walks(self.bet is None, self.n)
 
     def write_proof(self, script: Script, evidence: JudgedRows) -> None:
         seen = seen_of_mean(script, corrected_losses(evidence, self.seed), self.bet)
@@ -89,7 +90,7 @@ def corrected_losses(rows: JudgedRows, seed: int) -> Floats:
     would make them unequal are left over. See ``proofs/Float/Certificates/GradedJudge.v``.
     """
     n = len(rows.labelled)
-    dealt = rows.others[shuffled(len(rows.others), seed)][: len(rows.others) // n * n]
+    dealt = shuffler(seed).permutation(rows.others)[: len(rows.others) // n * n]
     blocks = _means(rows.judge()[dealt].reshape(n, -1))
     complements = np.empty((1, n))
     core.scaled_losses(
@@ -104,10 +105,6 @@ def _means(losses: Floats) -> Floats:
     means, width = np.empty((len(losses), 1)), losses.shape[1]
     core.group_means(losses, np.zeros(width, np.int64), np.array([width]), True, means)
     return means[:, 0]
-
-
-def _bound(losses: Floats, delta: float) -> Candidate:
-    return bound_means([""], len(losses), lambda upward: [losses[None].copy()], delta)[0]
 
 
 def _risk(corrected: float) -> float:

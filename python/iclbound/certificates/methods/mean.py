@@ -10,7 +10,7 @@ import numpy as np
 
 from iclbound.certificates.candidates import Candidate, CertifiedLosses
 from iclbound.certificates.checked import CheckedTable, Indexes
-from iclbound.certificates.means import bound_means, seen_of_mean, walk_workload
+from iclbound.certificates.means import bound_mean, bound_means, seen_of_mean, walk_workload
 from iclbound.certificates.selection import Selection
 
 if TYPE_CHECKING:
@@ -37,8 +37,7 @@ class Mean(Selection):
     ) -> Candidate:
         totals = [block.take(selection, axis=1).sum(axis=1) for block in table.losses()]
         winner = int(np.concatenate(totals).argmin())
-        losses = table.losses_of(winner).take(held_out, axis=1)
-        return bound_means([table.names[winner]], len(held_out), lambda upward: [losses], share)[0]
+        return bound_mean(table.losses_of(winner).take(held_out), share, table.names[winner])
 
     def workload(self, evidence: CertifiedLosses | None) -> Iterator[tuple[int, int, str]]:
         yield from super().workload(evidence)

@@ -161,12 +161,13 @@ def certify_mixture(
     delta = probability("delta", delta)
     gate = requested_gate(require, max_risk=max_risk, min_score=min_score)
     checked = check_table(table, values, ids, clusters, scale=scale)
-    if gate is not None and gate.require is None and len(checked.names) > 1:
-        raise ValueError(
-            f"say what must meet {gate.option} ({gate.flag}): the mixture (--require any), or "
-            "every candidate too (--require all)"
-        )
-    checked.picked(None, gate)
+    if gate is not None:
+        if gate.require is None and len(checked.names) > 1:
+            raise ValueError(
+                f"say what must meet {gate.option} ({gate.flag}): the mixture (--require any), or "
+                "every candidate too (--require all)"
+            )
+        gate.check(checked.units)
     tried = checked.tried(tried)
     checked.refuse_survivors("a mixture", tried)
     masses = np.ones(tried) if prior is None else _prior(prior, checked)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -14,7 +15,8 @@ from iclbound._core import certificates as core
 from iclbound.certificates import buehler
 from iclbound.certificates.candidates import Candidate
 from iclbound.certificates.fields import Share, Whole
-from iclbound.certificates.judged import JudgedCertificate, JudgedRows
+from iclbound.certificates.judged import JudgedCertificate, judged_fields
+from iclbound.certificates.judged_rows import JudgedRows
 from iclbound.certificates.script import Script, record
 
 MOST_ROWS = 2_000_000
@@ -40,8 +42,14 @@ class Tally:
     def of(cls, rows: JudgedRows) -> Tally:
         flags, errors = rows.judge() > 0, rows.gold() > 0
         own, others = flags[rows.labelled], flags[rows.others]
-        counted = ~own, ~own & errors, own, own & errors, others | True, others
-        return cls(*(int(np.count_nonzero(each)) for each in counted))
+        return cls(
+            passed=int((~own).sum()),
+            passed_errors=int((~own & errors).sum()),
+            flagged=int(own.sum()),
+            flagged_errors=int((own & errors).sum()),
+            unlabelled=len(others),
+            unlabelled_flags=int(others.sum()),
+        )
 
     @property
     def sizes(self) -> buehler.Triple:
@@ -98,7 +106,7 @@ class PassFailJudge(JudgedCertificate):
         [alone] = core.checked_binomial(errors, len(rows.labelled), delta, True)
         risk = Candidate(rows.both.names[1], tally.estimate(), None, upper)
         return cls(
-            **rows.fields(risk, alone, delta),
+            **judged_fields(rows, risk, alone, delta),
             method="pass_fail_judge",
             share=share,
             interval_share=spare,
@@ -119,18 +127,12 @@ class PassFailJudge(JudgedCertificate):
 
     def faults(self, evidence: Any) -> Iterator[str]:
         tally = self.tally
-        is_possible = all(
-            count <= size for count, size in zip(tally.counts, tally.sizes, strict=True)
-        )
-        if not is_possible or (tally.passed + tally.flagged, tally.unlabelled) != (
-            self.n,
-            self.unlabelled,
-        ):
+        totals = tally.passed + tally.flagged, tally.unlabelled
+        if any(map(operator.gt, tally.counts, tally.sizes)) or totals != (self.n, self.unlabelled):
             yield "its tally does not add up to its numbers of labels and rows"
         yield from super().faults(evidence)
-        if self.delta < buehler.LEAST_DELTA or (self.interval_share, self.share) != _shares(
-            self.delta
-        ):
+        shares = self.interval_share, self.share
+        if self.delta < buehler.LEAST_DELTA or shares != _shares(self.delta):
             yield "its shares are not those that delta gives"
         if evidence is not None and tally != (found := Tally.of(evidence)):
             yield f"the data give another tally: {found}"

@@ -16,7 +16,7 @@ from iclbound._core import gaffke
 from iclbound.certificates.candidates import Candidate, CertifiedLosses, reported
 from iclbound.certificates.checked import CheckedTable
 from iclbound.certificates.fields import Finite
-from iclbound.certificates.means import bound_means, seen_of_mean, walk_workload
+from iclbound.certificates.means import bound_mean, seen_of_mean, walk_workload, worth_a_walk
 from iclbound.certificates.methods.binomial import count_faults, terms_workload
 from iclbound.certificates.risk import RiskCertificate, headline
 from iclbound.certificates.script import Script, number, record
@@ -55,7 +55,7 @@ class Weighted(RiskCertificate):
     ) -> Self:
         """Certify a table's candidates."""
         logs = _checked_logs(table, log_prior)
-        candidates = tuple(_bound(table, column, delta, log) for column, log in enumerate(logs))
+        candidates = tuple(_bounds(table, delta, logs, picked))
         return cls(
             **headline(reported(candidates, picked), table.units),
             **table.fields(_ASSUMPTION),
@@ -140,16 +140,33 @@ def _checked_logs(table: CheckedTable, log_prior: ArrayLike | Mapping[str, float
     return [log - 2 * _ROUNDING for log in logs] if _is_full(logs) else logs
 
 
-def _bound(table: CheckedTable, column: int, delta: float, log_prior: float) -> Candidate:
+def _bounds(
+    table: CheckedTable, delta: float, logs: Sequence[float], picked: int | None
+) -> list[Candidate]:
+    """Return each candidate with its bound at its own share."""
+    names, n, counts = table.names, table.n, table.errors
+
+    def by_betting(column: int, errors: int | None = None) -> Candidate:
+        # It takes the share as a logarithm, which cannot underflow.
+        [(mean, upper, bet)] = core.betting(table.losses_of(column), delta, True, -logs[column])
+        return Candidate(names[column], mean, errors, upper, bet=bet)
+
+    def by_count(column: int, errors: int) -> Candidate:
+        if (share := _share(delta, logs[column])) < gaffke.LEAST_DELTA:
+            return by_betting(column, errors)
+        [upper] = core.checked_binomial(np.array([errors]), n, share, True)
+        return Candidate(names[column], errors / n, errors, upper)
+
+    if counts is not None:
+        return [by_count(column, errors) for column, errors in enumerate(counts.tolist())]
+    candidates = list(map(by_betting, range(len(names))))
+    for column in worth_a_walk([one.upper for one in candidates], n, picked).tolist():
+        if (share := _share(delta, logs[column])) >= gaffke.LEAST_DELTA:
+            candidates[column] = bound_mean(table.losses_of(column), share, names[column])
+    return candidates
+
+
+def _share(delta: float, log_prior: float) -> float:
     # Decimal's exp is correctly rounded, so one step down from the nearest float is safe.
     exact = Context(prec=40)
-    share = float(exact.multiply(Decimal(delta), exact.exp(Decimal(log_prior))))
-    share, name = math.nextafter(share, 0), table.names[column]
-    errors = None if table.errors is None else int(table.errors[column])
-    if share < gaffke.LEAST_DELTA:
-        [(mean, upper, bet)] = core.betting(table.losses_of(column), delta, True, -log_prior)
-        return Candidate(name, mean, errors, upper, bet=bet)
-    if errors is None:
-        return bound_means([name], table.n, lambda upward: [table.losses_of(column)], share)[0]
-    [upper] = core.checked_binomial(np.array([errors]), table.n, share, True)
-    return Candidate(name, errors / table.n, errors, upper)
+    return math.nextafter(float(exact.multiply(Decimal(delta), exact.exp(Decimal(log_prior)))), 0)

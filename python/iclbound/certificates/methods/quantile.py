@@ -81,11 +81,8 @@ class Quantile(ColumnsCertificate):
         return Threshold(self.upper, self.beyond, self.rate)
 
     def workload(self, evidence: Table | None) -> Iterator[tuple[int, int, str]]:
-        yield (
-            min(self.beyond, self.n - self.beyond),
-            MOST_VERIFIED_TERMS,
-            "terms of a binomial tail",
-        )
+        terms = min(self.beyond, self.n - self.beyond)
+        yield terms, MOST_VERIFIED_TERMS, "terms of a binomial tail"
 
     def faults(self, evidence: Table | None) -> Iterator[str]:
         yield from super().faults(evidence)

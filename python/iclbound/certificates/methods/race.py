@@ -59,8 +59,8 @@ class Winner(Selection):
         )
 
     def faults(self, evidence: CertifiedLosses | None) -> Iterator[str]:
-        if len(self.candidates) != 1 or self.holdout is not None:
-            yield "a race has one winner, and no holdout"
+        if len(self.candidates) != 1 or self.holdout is not None or "reduce" in self.reading:
+            yield "a race has one winner, and no holdout or reducer"
         started = len(self.dropped) + 1
         if self.tried < started:
             yield f"tried is {self.tried:,}, but {started:,} candidates started"

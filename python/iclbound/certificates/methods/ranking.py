@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from statistics import NormalDist
 from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
@@ -24,7 +26,7 @@ from iclbound.certificates.candidates import (
 )
 from iclbound.certificates.checked import CheckedTable
 from iclbound.certificates.fields import Count, Share, Unit, Whole
-from iclbound.certificates.findings import Finding, Findings
+from iclbound.certificates.findings import Finding, Findings, as_observed
 from iclbound.certificates.inputs import Ids, TableLike
 from iclbound.certificates.means import seen_of_mean, workload_of_walks
 from iclbound.certificates.script import Script, Value, record
@@ -34,8 +36,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 MOST_CANDIDATES = 500
-# Gaffke's bound is worth its time only if this part of the betting bound's width would do.
-_HOPEFUL_WIDTH = 0.4
+MOST_PAIRED_RESULTS = 2_000_000_000
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,12 @@ class Ranking(TableCertificate):
         listed = len(table.names)
         if not 2 <= listed <= MOST_CANDIDATES:
             raise ValueError(f"ranks need from 2 to {MOST_CANDIDATES} candidates, not {listed:,}")
+        if _pairs(listed) * table.n > MOST_PAIRED_RESULTS:
+            raise ValueError(
+                f"ranks take up to {MOST_PAIRED_RESULTS:,} pairs of results, and {listed:,} "
+                f"candidates on {table.n:,} examples make {_pairs(listed) * table.n:,}: rank fewer "
+                "(--ignore), or compare them all with one baseline"
+            )
         table.refuse_filled_failures("ranks")
         share = core.share_of(delta, _pairs(tried))
         above, below = (np.concatenate(list(table.losses(upward=up))) for up in (True, False))
@@ -113,11 +120,11 @@ class Ranking(TableCertificate):
     def wins(self, paired: Floats, rivals: Sequence[int]) -> Iterator[Win]:
         """Yield the wins over these rivals, from a row of paired losses for each."""
         # The betting bound is quicker, and never below Gaffke's.
-        bets = core.betting(paired, self.share, True)
+        bets, narrowing = core.betting(paired, self.share, True), _narrowing(self.share)
         close = [
             row
             for row, (mean, upper, _) in enumerate(bets)
-            if mean + _HOPEFUL_WIDTH * (upper - mean) < 0.5 <= upper
+            if mean + narrowing * (upper - mean) < 0.5 <= upper
         ]
         walked = dict(
             zip(close, gaffke.bounds(paired[close], np.array(self.share), True), strict=True)
@@ -130,16 +137,16 @@ class Ranking(TableCertificate):
     @property
     def ranks(self) -> dict[str, tuple[int, int]]:
         """Each candidate's best and worst true rank, from the best observed. Rank 1 is the best."""
-        return {one.name: (one.best, one.worst) for one in self._as_observed()}
+        return {one.name: (one.best, one.worst) for one in self._best_first()}
 
-    def _as_observed(self) -> list[Ranked]:
+    def _best_first(self) -> list[Ranked]:
         return sorted(self.candidates, key=lambda one: one.empirical)
 
     def own_theorem(self) -> str:
         return f"{self.method}_valid"
 
     def claim(self) -> str:
-        leader, listed = self._as_observed()[0], len(self.candidates)
+        leader, listed = self._best_first()[0], len(self.candidates)
         contenders = sum(one.best == 1 for one in self.candidates)
         if leader.worst == 1:
             place = f"is the best of the {listed:,} candidates"
@@ -150,8 +157,8 @@ class Ranking(TableCertificate):
 
     def findings(self) -> Findings:
         lines, units = [], self.units
-        for place, one in enumerate(self._as_observed(), 1):
-            mean = {f"observed {self.measure}": f"{units.mean(one.empirical):.4f}"}
+        for place, one in enumerate(self._best_first(), 1):
+            mean = {f"observed {self.measure}": as_observed(float(units.mean(one.empirical)))}
             ends = Decimal(one.best), Decimal(one.worst)
             lines.append(Finding(one.name, place, *ends, one.best == 1, mean))
         return Findings("candidate", "rank", lines)
@@ -164,10 +171,7 @@ class Ranking(TableCertificate):
         yield "share", self.share, _pairs(self.tried)
 
     def evidence(self, *data: TableLike, ids: Ids = None) -> CertifiedLosses:
-        names = tuple(one.name for one in self.candidates)
-        table = self.checked_table(data, ids, names)
-        if table.names != names:
-            raise MismatchError("the data have these candidates in another order")
+        table = self.checked_table(data, ids, [one.name for one in self.candidates])
         table.refuse_filled_failures("ranks", MismatchError)
         return CertifiedLosses.of(table.losses(), table.losses(upward=False))
 
@@ -223,6 +227,14 @@ class Ranking(TableCertificate):
 def _pairs(tried: int) -> int:
     """Only one order of a pair can be a false win, so the pair needs one share."""
     return tried * (tried - 1) // 2
+
+
+def _narrowing(share: float) -> float:
+    """Return the least part of the betting bound's width that Gaffke's bound is seen to keep.
+
+    It is just under the normal approximation's. A pair that would need less is not worth a walk.
+    """
+    return -NormalDist().inv_cdf(share) / math.sqrt(-2 * math.log(share)) - 0.05
 
 
 def _paired_losses(own: Floats, rivals: Floats) -> Floats:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -46,6 +46,7 @@ _ASSUMPTIONS = (
     "ones. If the examples are independent, drawn the same way and the candidate does not change, "
     "that is its risk. If it learns or the examples drift, it is not the risk of the last step.",
 )
+_GAVE_UP = "Reading stopped when the results were shown to miss the target; give_up=False reads on."
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -119,7 +120,7 @@ def certify_sequence(
     min_score: float | None = None,
     require: str | None = None,
     stop_at: float | None = None,
-    give_up: bool = False,
+    give_up: bool = True,
 ) -> Sequential:
     """Bound the mean risk so far after every result. With probability 1 - delta all bounds hold.
 
@@ -130,19 +131,21 @@ def certify_sequence(
     Parameters
     ----------
     max_risk, min_score
-        The target, which makes the certificate a gate. An iterable of one candidate's results is
-        read, one at a time, only until the bound meets it, or for 1e8 results.
-    stop_at
-        The same as `max_risk`, for such an iterable only.
+        The target, which makes the certificate a gate. A generator or another iterator of one
+        candidate's results is read only until the bound meets it, or for 1e8 results. A list, an
+        array or a table is read whole.
     give_up
-        Also stop once the results show that the target is out of reach. A candidate that is good
-        enough is given up with probability at most `delta`.
+        Also stop reading once the results so far are shown to miss that target. A candidate that is
+        good enough is given up with probability at most `delta`. Turn it off for one that learns.
+    stop_at
+        A risk at which to stop reading any iterable of one candidate's results, even a list. It
+        never gives up.
 
     Raises
     ------
     ValueError
-        Where `certify` does; if `stop_at` or `give_up` is given with a table, ids, `clusters` or
-        `pick`; or if `stop_at` is 0.5 or more for results that are better when high.
+        Where `certify` does; if an iterator's target allows no error; if `stop_at` is given with a
+        table, ids, `clusters` or `pick`; or if it is 0.5 or more where higher results are better.
 
     Examples
     --------
@@ -151,7 +154,7 @@ def certify_sequence(
     >>> certificate = certify_sequence(evaluation, values="correct", min_score=0.8)
     >>> certificate.passed, certificate.n
     (True, 119)
-    >>> hopeless = certify_sequence(cycle([1, 0]), values="correct", min_score=0.8, give_up=True)
+    >>> hopeless = certify_sequence(cycle([1, 0]), values="correct", min_score=0.8)
     >>> hopeless.passed, hopeless.n < 30
     (False, True)
     """
@@ -162,19 +165,21 @@ def certify_sequence(
         max_risk = _checked_stop(stop_at, values)
     gate = requested_gate(require, max_risk=max_risk, min_score=min_score)
     is_stream = ids is None and not clusters and pick in (None, 0, "0") and _is_stream(results)
-    if (stop_at is not None or give_up) and not (is_stream and gate is not None):
+    if stop_at is not None and not is_stream:
         raise ValueError(
-            f"{'give_up needs a target and' if give_up else 'stop_at needs'} an iterable of one "
-            "candidate's results, and no ids, clusters or pick"
+            "stop_at needs an iterable of one candidate's results, and no ids, clusters or pick"
         )
-    if is_stream and gate is not None:
+    # Stopping early saves nothing on results that are already there, and would drop the rest.
+    is_at_hand = isinstance(results, Sequence) or hasattr(results, "shape")
+    gave_up = False
+    if is_stream and gate is not None and (stop_at is not None or not is_at_hand):
         # Everything is refused before the first result is paid for.
         values = declared(values, None)
         units = checked_units(values, scale and checked_scale(scale))
         check_direction([str(getattr(results, "name", ""))], values)
         gate.check(units)
         share = core.share_of(delta, candidates_tried(tried, 1))
-        results = _until(results, units, share, gate, give_up)
+        results, gave_up = _until(results, units, share, gate, give_up and stop_at is None)
     table = check_table(results, values, ids, clusters, scale=scale)
     picked, tried = table.picked(pick, gate), table.tried(tried)
     share = core.share_of(delta, tried)
@@ -193,9 +198,12 @@ def certify_sequence(
         # The two ways to sum the losses round differently, and both are safe.
         path[-1] = best.upper
     selection = [fixed_in_advance(tried)] if tried > 1 else []
+    fields = table.fields(*_ASSUMPTIONS, *selection, independent=False)
+    if gave_up:
+        fields["notes"] += (_GAVE_UP,)
     return Sequential(
         **headline(best, table.units),
-        **table.fields(*_ASSUMPTIONS, *selection, independent=False),
+        **fields,
         method="sequence",
         delta=delta,
         tried=tried,
@@ -239,9 +247,14 @@ def _path(losses: Floats, share: float) -> Floats:
 
 def _until(
     stream: Iterable[float], units: Units, share: float, gate: Gate, give_up: bool
-) -> list[float]:
-    """Read results until the gate is decided, or one is invalid and will be refused."""
+) -> tuple[list[float], bool]:
+    """Read until the gate is decided, or a result is invalid. Say too whether that gave up."""
     target, ends = gate.greatest_risk(units), units.ends
+    if target <= 0:
+        raise ValueError(
+            f"{gate.option} is {gate.limit}, and no number of results shows a perfect score: "
+            "leave some room in the target"
+        )
     reaches = core.Sequence(SEQUENCE_BETS, share).reaches
     # The same test on the mirrored losses shows the risk to be above the target.
     is_hopeless = core.Sequence(SEQUENCE_BETS, share).reaches
@@ -261,6 +274,8 @@ def _until(
         result_cell[0, 0] = cell
         core.scaled_losses(result_cell, *ends, True, loss_cell)
         loss = loss_cell.item()
-        if reaches(loss, target) or (give_up and is_hopeless(1 - loss, 1 - target)):
+        if reaches(loss, target):
             break
-    return seen
+        if give_up and is_hopeless(1 - loss, 1 - target):
+            return seen, True
+    return seen, False

@@ -24,18 +24,23 @@ from iclbound._support.frames import to_frame
 from iclbound._support.printing import percent
 from iclbound._support.subnormals import keeps_subnormals
 from iclbound.certificates.candidates import (
-    MEAN_TOLERANCE,
     MOST_VERIFIED_LOSSES,
     CertifiedLosses,
     TableCertificate,
     fixed_in_advance,
+    mean_faults,
 )
 from iclbound.certificates.checked import check_table
 from iclbound.certificates.fields import Share, Unit
 from iclbound.certificates.findings import Finding, Findings
 from iclbound.certificates.gate import Gate, requested_gate
 from iclbound.certificates.inputs import Ids, TableLike
-from iclbound.certificates.means import bound_means, seen_of_mean, workload_of_walks
+from iclbound.certificates.means import (
+    MOST_VERIFIED_WORK,
+    bound_mean,
+    seen_of_mean,
+    workload_of_walks,
+)
 from iclbound.certificates.script import Script, record
 from iclbound.certificates.thresholds import Threshold, least_threshold
 from iclbound.certificates.units import allowing_for, safe_float, subject
@@ -92,17 +97,17 @@ class TailMean(TableCertificate):
 
     def claim(self) -> str:
         units, part = self.units, percent(Decimal(repr(self.tail)), "upper", 12)
-        allowance = allowing_for(self.tried)
         return (
             f"the {units.measure} of {subject(self.best)} on its worst {part} of examples drawn "
-            f"the same way is {units.extent(*units.range(None, self.upper))}{allowance}"
+            f"the same way is {units.extent(*units.range(None, self.upper))}"
+            f"{allowing_for(self.tried)}"
         )
 
     def findings(self) -> Findings:
-        units, gate = self.units, self.gate
+        units = self.units
         observed = float(units.mean(self.empirical))
         line = Finding(self.best, observed, *units.range(None, self.upper), True)
-        limit = None if gate is None else float(units.mean(gate.greatest_risk(units)))
+        limit = None if self.gate is None else self.gate.as_mean(units)
         return Findings("candidate", f"{units.measure} of the tail", [line], units.ends, limit)
 
     def to_frame(self) -> DataFrame:
@@ -134,8 +139,7 @@ class TailMean(TableCertificate):
             above, below = evidence.upper[:, 0], evidence.lower[:, 0]
             yield from (self.low.faults(-below) if self.low else ())
             yield from (self.high.faults(above) if self.high else ())
-            if abs(self.empirical - _observed(above, self.tail)) > MEAN_TOLERANCE:
-                yield "its observed mean is not that of the data"
+            yield from mean_faults(self.best, self.empirical, _observed(above, self.tail))
 
     def write_proof(self, script: Script, evidence: CertifiedLosses) -> None:
         pieces = []
@@ -169,6 +173,21 @@ def _excesses(losses: Floats, start: float) -> Floats:
             np.ascontiguousarray(np.maximum(losses, start)), start, 1.0, True, excesses
         )
     return excesses
+
+
+def _pieces(losses: Floats, start: float, end: float, share: float) -> Iterator[Piece]:
+    """Cut up the interval, and bound the excess over the start of each piece."""
+    count = 1 if start == end else _PIECES
+    # Any piece may give the greatest bound, so walks help only if there is time for them all.
+    has_time = count * losses.size**1.5 <= MOST_VERIFIED_WORK
+    for first, last in pairwise(np.linspace(start, end, count + 1).tolist()):
+        excesses = _excesses(losses, first)
+        if has_time:
+            found = bound_mean(excesses, share)
+            yield Piece(first, last, found.upper, found.bet)
+        else:
+            [(_, upper, bet)] = core.betting(excesses, share, True)
+            yield Piece(first, last, upper, bet)
 
 
 def _observed(losses: Floats, tail: float) -> float:
@@ -223,22 +242,15 @@ def certify_tail_mean(
             f"a tail's mean is about one candidate, and there are {len(table.names):,}: leave out "
             "the others (--ignore), which still count as tried"
         )
-    table.picked(None, gate)
+    if gate is not None:
+        gate.check(table.units)
     tried = table.tried(tried)
     end_share = core.share_of(delta, _END_PARTS * tried)
     above, [below] = table.losses_of(0), table.losses_of(0, upward=False)
     low = least_threshold(-below, Fraction(tail), end_share)
     high = least_threshold(above[0], 1 - Fraction(tail), end_share)
     start, end = 0.0 if low is None else abs(low.height), 1.0 if high is None else high.height
-    pieces = []
-    for first, last in pairwise(
-        np.linspace(start, end, 2 if start == end else _PIECES + 1).tolist()
-    ):
-        blocks = [_excesses(above, first)]
-        [bound] = bound_means(
-            [""], table.n, lambda upward, blocks=blocks: blocks, _excess_share(end_share)
-        )
-        pieces.append(Piece(first, last, bound.upper, bound.bet))
+    pieces = list(_pieces(above, start, end, _excess_share(end_share)))
     upper = _greatest(pieces, tail)
     certificate = TailMean(
         **table.fields(fixed_in_advance(tried)),
