@@ -1,7 +1,5 @@
 """What a file holds: a log, or the columns of a table."""
 
-import io
-import zipfile
 from functools import cached_property
 from typing import Any
 
@@ -11,7 +9,7 @@ from iclbound.readers.grids import Csv, worksheet
 from iclbound.readers.objects import json_sheet, parquet_sheet
 from iclbound.readers.options import Options
 from iclbound.readers.sheet import Sheet
-from iclbound.readers.source import Source, opened_as
+from iclbound.readers.source import Source
 
 
 class File:
@@ -32,21 +30,19 @@ class File:
     @property
     def is_workbook(self) -> bool:
         """Whether it has worksheets."""
-        return self.source.format == "zip" and self.path.suffix.lower() != ".eval"
+        return self.source.format == "zip"
 
-    def log(self, options: Options) -> Any:
-        """Return the contents if they are to be read as a log, and otherwise None."""
+    def log(self, options: Options) -> logs.Log | None:
+        """Return the file as a log, unless it is to be read as a table."""
         match self.source.format:
-            case "zip" if not self.is_workbook:
-                with opened_as("an Inspect log", self.source):
-                    return zipfile.ZipFile(io.BytesIO(self.source.data))
             case "json" if options.query is None:
                 content, lines = self._json
                 # A whole log may stand on the only line of a file named as JSON Lines.
-                readings = [content, *(content if len(lines or ()) == 1 else ())]
-                return next(filter(logs.is_log, readings), None)
+                only = content[0] if len(lines or ()) == 1 else None
+                return logs.recognised(self.path, content) or logs.recognised(self.path, only)
             case "csv" if not (options.ignore_declarations or options.for_tables()):
-                return self._csv.rows() if logs.is_promptfoo_csv(self._csv.rows(2)) else None
+                if logs.is_promptfoo_csv(self._csv.rows(2)):
+                    return logs.recognised(self.path, self._csv.rows())
         return None
 
     def is_judged_export(self, options: Options) -> bool:

@@ -13,6 +13,7 @@ from iclbound.readers.combining import check_same_examples, combined
 from iclbound.readers.doubt import Doubt
 from iclbound.readers.files import File
 from iclbound.readers.layout import Layout, Roles
+from iclbound.readers.logs import Log
 from iclbound.readers.objects import object_sheet
 from iclbound.readers.options import Options
 from iclbound.readers.question import asked
@@ -24,19 +25,14 @@ from iclbound.readers.summaries import closing_rows
 from iclbound.readers.wording import counted, listed, quoted
 from iclbound.table import Table
 
-_LOG_OPTIONS = ("id", "ignore", "metric", "missing", "by", "scale", "reduce", "values")
-
 
 class InMemory:
-    """A table or a log that the caller holds, with the methods of a `File`."""
+    """A table that the caller holds, with the methods of a `File`."""
 
     path, is_workbook = None, False
 
     def __init__(self, data: Any) -> None:
         self.data = data
-
-    def log(self, options: Options) -> Any:
-        return self.data if type(self.data).__name__ == "EvalLog" else None
 
     def is_judged_export(self, options: Options) -> bool:
         return False
@@ -49,7 +45,7 @@ class InMemory:
         return object_sheet(self.data)
 
 
-Input = File | InMemory
+Input = File | InMemory | Log
 
 
 class Part(NamedTuple):
@@ -60,33 +56,41 @@ class Part(NamedTuple):
     sheet: Sheet | None = None
 
 
-def opened(sources: Sequence[Any]) -> list[Input]:
+def opened(sources: Sequence[Any], options: Options) -> list[Input]:
     """Open each file, and each log in a folder."""
     inputs: list[Input] = []
     for source in sources:
         if not isinstance(source, str | os.PathLike):
-            inputs.append(InMemory(source))
+            inputs.append(logs.recognised(None, source) or InMemory(source))
         elif os.path.isdir(source):
-            files = (File(Source.at(path)) for path in logs.files_in(Path(source)))
-            found = [file for file in files if file.log(Options()) is not None]
+            files = (_opened_file(path, options) for path in logs.files_in(Path(source)))
+            found = [file for file in files if isinstance(file, Log)]
             if not found:
                 raise ValueError(f"the folder {source} holds no logs: give each table as a file")
             inputs += found
         else:
-            inputs.append(File(Source.at(source)))
+            inputs.append(_opened_file(Path(source), options))
     return inputs
+
+
+def _opened_file(path: Path, options: Options) -> File | Log:
+    """A log does not keep its file's bytes, which for several runs come to gigabytes."""
+    if archive := logs.recognised(path):
+        return archive
+    file = File(Source.at(path))
+    return file.log(options) or file
 
 
 def read(sources: Sequence[Any], options: Options) -> Table:
     """Read the sources as one table, or ask one question."""
-    inputs = opened(sources)
+    inputs = opened(sources, options)
 
     def attempt(options: Options) -> Table:
         _refuse_unusable(inputs, options)
-        if all(each.log(options) is not None for each in inputs):
+        if all(isinstance(each, Log) for each in inputs):
             return finished([log_part(inputs, options)], inputs, options)
         parts = [
-            _inferred(each, options) if each.log(options) is None else log_part([each], options)
+            log_part([each], options) if isinstance(each, Log) else _inferred(each, options)
             for each in inputs
         ]
         _check_names(parts, options)
@@ -107,7 +111,7 @@ def read(sources: Sequence[Any], options: Options) -> Table:
 
 
 def _refuse_unusable(inputs: Sequence[Input], options: Options) -> None:
-    tables = [each for each in inputs if each.log(options) is None]
+    tables = [each for each in inputs if not isinstance(each, Log)]
     formats = {each.source.format for each in tables if isinstance(each, File)}
     what = str(inputs[0].path or "the table")
     if not tables:
@@ -132,11 +136,10 @@ def _refuse_unusable(inputs: Sequence[Input], options: Options) -> None:
 
 def log_part(inputs: Sequence[Input], options: Options) -> Part:
     """Read logs, which declare their own layout."""
-    keywords = {name: getattr(options, name) for name in (*_LOG_OPTIONS, "ignore_declarations")}
-    return Part(logs.read_logs(((each.path, each.log(options)) for each in inputs), **keywords))
+    return Part(logs.read_logs([each for each in inputs if isinstance(each, Log)], options))
 
 
-def _inferred(source: Input, options: Options) -> Part:
+def _inferred(source: File | InMemory, options: Options) -> Part:
     is_judged = source.is_judged_export(options)
     whole = source.sheet(options.header, options.sheet, options.query)
     if whole.fault or not whole.lines:

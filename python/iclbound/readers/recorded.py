@@ -10,6 +10,7 @@ from iclbound._support.measures import is_measure
 from iclbound.readers import names
 from iclbound.readers.building import table_of
 from iclbound.readers.layout import Layout
+from iclbound.readers.logs import Log
 from iclbound.readers.options import Options
 from iclbound.readers.reading import Input, Part, finished, log_part, opened
 from iclbound.readers.sheet import Sheet
@@ -37,10 +38,10 @@ def readings(
         layouts = [_layout(each) for each in reading.get("layout", ())]
     except TypeError as error:
         raise ValueError(f"the certificate has a bad reader option: {error}") from None
-    inputs = opened(sources)
     if "layout" not in reading:
         options = replace(options, ignore_declarations=True)
-    if all(each.log(options) is not None for each in inputs):
+    inputs = opened(sources, options)
+    if all(isinstance(each, Log) for each in inputs):
         yield finished([log_part(inputs, options)], inputs, options)
         return
 
@@ -89,10 +90,10 @@ def _recorded(
     try:
         yield [
             _part(each.sheet(layout.header, layout.sheet, options.query), layout, options)
-            if layout
+            if layout and not isinstance(each, Log)
             else log_part([each], options)
             for each, layout in zip(inputs, layouts, strict=True)
-            if layout or each.log(options) is not None
+            if layout or isinstance(each, Log)
         ]
     except ValueError as error:
         refusals.append(error)
@@ -120,7 +121,7 @@ def _derived(
 def _parts(
     source: Input, options: Options, candidates: Sequence[str], n: int, refusals: list[ValueError]
 ) -> Iterator[Part]:
-    if source.log(options) is not None:
+    if isinstance(source, Log):
         yield log_part([source], options)
         return
     for header in dict.fromkeys([options.header, True, False]):

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from iclbound.readers.doubt import Doubt
 from iclbound.readers.joining import side_by_side
 from iclbound.readers.logs import naming
-from iclbound.readers.logs.runs import Request, Run, labels
+from iclbound.readers.logs.runs import Run, labels
 from iclbound.readers.logs.subtasks import by_subtask
+from iclbound.readers.options import Options
 from iclbound.readers.reducing import is_reducer, reduced
 from iclbound.readers.wording import listed, quoted
 from iclbound.table import FAILURE, Table, Values
@@ -25,30 +26,30 @@ Named = dict[str, Run]
 """The runs on one subtask, by candidate."""
 
 
-def table_of(runs: Sequence[Run], request: Request) -> Table:
+def table_of(runs: Sequence[Run], options: Options) -> Table:
     """Check the runs against one another, and join them."""
-    if request.ignore_declarations:
-        if request.by:
+    if options.ignore_declarations:
+        if options.by:
             raise ValueError("--ignore-declarations reads no subtasks, so --by does not apply")
         runs = [replace(run, reducers=(), cluster_field=None) for run in runs]
-    subtasks, ignored = _candidates(runs, request)
+    subtasks, ignored = _candidates(runs, options)
     runs = [run for named in subtasks.values() for run in named.values()]
-    reducer = request.reduce or _declared_reducer(runs)
-    clusters = [] if request.id else [run.cluster_field for run in runs if run.cluster_field]
+    reducer = options.reduce or _declared_reducer(runs)
+    clusters = [] if options.id else [run.cluster_field for run in runs if run.cluster_field]
     # Where no log repeats a sample, the rows to reduce are those that share the caller's id.
-    if request.id and request.reduce and all(len(dict(r.results)) == len(r.results) for r in runs):
+    if options.id and options.reduce and all(len(dict(r.results)) == len(r.results) for r in runs):
         subtasks = {
-            subtask: {name: _regrouped(run, request.id) for name, run in named.items()}
+            subtask: {name: _regrouped(run, options.id) for name, run in named.items()}
             for subtask, named in subtasks.items()
         }
-        request = replace(request, id=None)
+        options = replace(options, id=None)
     names = tuple(next(iter(subtasks.values())))
     columns = {
-        subtask: [_column(name, named[name], request, reducer) for name in names]
+        subtask: [_column(name, named[name], options, reducer) for name in names]
         for subtask, named in subtasks.items()
     }
     parts = {
-        subtask: _joined(columns[subtask], [named[name] for name in names], request)
+        subtask: _joined(columns[subtask], [named[name] for name in names], options)
         for subtask, named in subtasks.items()
     }
     pieces = list(chain.from_iterable(columns.values()))
@@ -61,10 +62,10 @@ def table_of(runs: Sequence[Run], request: Request) -> Table:
         names,
         np.concatenate([part.cells for part in parts.values()]),
         tuple(f"{subtask}/{id}" if is_benchmark else id for subtask, id in rows),
-        values=_values(pieces, request.values),
+        values=_values(pieces, options.values),
         failures_filled=sum(part.failures_filled for part in parts.values()),
         notes=tuple(dict.fromkeys(notes)),
-        assumptions=tuple(dict.fromkeys(_assumptions(runs, is_benchmark, request))),
+        assumptions=tuple(dict.fromkeys(_assumptions(runs, is_benchmark, options))),
         ignored=ignored,
         incomplete=tuple(name for name in names if name in lacking),
         scale=pieces[0].scale,
@@ -76,14 +77,14 @@ def table_of(runs: Sequence[Run], request: Request) -> Table:
     )
 
 
-def _candidates(runs: Sequence[Run], request: Request) -> tuple[dict[str, Named], tuple[str, ...]]:
+def _candidates(runs: Sequence[Run], options: Options) -> tuple[dict[str, Named], tuple[str, ...]]:
     """Name each subtask's runs, and return the names that were ignored."""
     everyone = [run.model for run in runs if run.model]
-    kept = [run for run in runs if run.model not in request.ignore]
-    groups = {"": kept} if request.ignore_declarations else by_subtask(kept, request)
+    kept = [run for run in runs if run.model not in options.ignore]
+    groups = {"": kept} if options.ignore_declarations else by_subtask(kept, options)
     subtasks: dict[str, Named] = {}
     for subtask, members in groups.items():
-        if request.ignore_declarations:
+        if options.ignore_declarations:
             names = naming.by_model(members)
         else:
             models_differ = len({run.model for run in kept}) > 1
@@ -92,8 +93,8 @@ def _candidates(runs: Sequence[Run], request: Request) -> tuple[dict[str, Named]
             raise ValueError(f"{listed(repeated)} is given more than once")
         everyone += names
         named = dict(zip(names, members, strict=True))
-        subtasks[subtask] = {name: run for name, run in named.items() if name not in request.ignore}
-    if absent := [name for name in request.ignore if name not in everyone]:
+        subtasks[subtask] = {name: run for name, run in named.items() if name not in options.ignore}
+    if absent := [name for name in options.ignore if name not in everyone]:
         known = listed(dict.fromkeys(everyone))
         raise ValueError(f"--ignore: there is no candidate {listed(absent)}; there are {known}")
     candidates = dict.fromkeys(chain.from_iterable(subtasks.values()))
@@ -110,7 +111,7 @@ def _candidates(runs: Sequence[Run], request: Request) -> tuple[dict[str, Named]
     tries = Counter((run.model, run.task) for run in runs)
     return subtasks, tuple(
         name if number == 0 else f"{name} #{number + 1}"
-        for name in dict.fromkeys(request.ignore)
+        for name in dict.fromkeys(options.ignore)
         for number in range(max((n for (model, _), n in tries.items() if model == name), default=1))
     )
 
@@ -144,13 +145,13 @@ def _regrouped(run: Run, field: str) -> Run:
     return replace(run, results=results, cluster_field=None)
 
 
-def _column(name: str, run: Run, request: Request, reducer: str | None) -> Table:
+def _column(name: str, run: Run, options: Options, reducer: str | None) -> Table:
     """Check one run's results and reduce its repeats."""
     examples, results = zip(*run.results, strict=True)
     cells = np.array(results, np.float64)[:, np.newaxis]
     unscored = np.isnan(cells)
     is_whole = bool(np.isin(cells[~unscored], (0, 1)).all())
-    scale = _scale(run, request, cells[:, 0], is_whole)
+    scale = _scale(run, options, cells[:, 0], is_whole)
     values = run.values
     # The kind of result may not be chosen from the results, so here the caller must declare it.
     if values in ("correct", "errors") and (scale or not is_whole):
@@ -158,13 +159,13 @@ def _column(name: str, run: Run, request: Request, reducer: str | None) -> Table
     failures = int(unscored.sum())
     incomplete = (name,) if failures else ()
     table = Table((name,), cells, examples, values, failures, incomplete=incomplete, scale=scale)
-    return reduced(table, reducer, request.values) if reducer else table
+    return reduced(table, reducer, options.values) if reducer else table
 
 
 def _scale(
-    run: Run, request: Request, results: NDArray[np.float64], is_whole: bool
+    run: Run, options: Options, results: NDArray[np.float64], is_whole: bool
 ) -> tuple[float, float] | None:
-    low, high = request.scale or (0.0, 1.0)
+    low, high = options.scale or (0.0, 1.0)
     if (outside := (results < low) | (results > high)).any():
         example, result = run.results[int(outside.argmax())]
         raise ValueError(
@@ -173,7 +174,7 @@ def _scale(
             "--scale LOW HIGH"
         )
     is_plain = run.bounded or (is_whole and not _UNBOUNDED.search(run.metric))
-    if not (is_plain or request.scale or request.ignore_declarations):
+    if not (is_plain or options.scale or options.ignore_declarations):
         raise Doubt(
             f"{run.path} does not say how large {quoted(run.metric)} can be, and the results seen "
             "do not show it; give its least and greatest possible values with --scale LOW HIGH. "
@@ -183,7 +184,7 @@ def _scale(
     return None if (low, high) == (0, 1) else (float(low), float(high))
 
 
-def _joined(columns: Sequence[Table], runs: Sequence[Run], request: Request) -> Table:
+def _joined(columns: Sequence[Table], runs: Sequence[Run], options: Options) -> Table:
     """Join one subtask's columns by sample, and then give each row its cluster's id."""
     if len(metrics := {run.metric for run in runs}) > 1:
         raise ValueError(f"these logs measure different things: {listed(sorted(metrics))}")
@@ -191,10 +192,10 @@ def _joined(columns: Sequence[Table], runs: Sequence[Run], request: Request) -> 
     for path, pairs in groupby(zip(runs, columns, strict=True), lambda pair: pair[0].path):
         tables = [column for _, column in pairs]
         places = [f"{path}: {quoted(table.names[0])}" for table in tables]
-        files.append(side_by_side(tables, places, request.missing))
+        files.append(side_by_side(tables, places, options.missing))
         paths.append(str(path))
-    table = side_by_side(files, paths, request.missing)
-    if (field := request.id or _declared_clusters(runs)) is None:
+    table = side_by_side(files, paths, options.missing)
+    if (field := options.id or _declared_clusters(runs)) is None:
         return table
     cluster_of: dict[str, str] = {}
     for run in runs:
@@ -235,9 +236,9 @@ def _notes(subtasks: dict[str, Named], clusters: Sequence[str]) -> Iterable[str]
     yield from chain.from_iterable(run.notes for run in runs)
 
 
-def _assumptions(runs: Sequence[Run], is_benchmark: bool, request: Request) -> Iterable[str]:
+def _assumptions(runs: Sequence[Run], is_benchmark: bool, options: Options) -> Iterable[str]:
     yield from chain.from_iterable(run.assumptions for run in runs)
-    if request.ignore_declarations:
+    if options.ignore_declarations:
         yield (
             "What the logs declare about their tasks, clusters, reducers, ranges and missing runs "
             "does not bear on the bound."

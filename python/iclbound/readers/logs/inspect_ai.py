@@ -11,13 +11,13 @@ from iclbound.readers.doubt import Doubt
 from iclbound.readers.limits import check_cells
 from iclbound.readers.logs.inspect_files import SUMMARY_CHARACTERS, Document
 from iclbound.readers.logs.runs import (
-    Request,
     Run,
     as_number,
     choose_metric,
     partial_run,
     settings_of,
 )
+from iclbound.readers.options import Options
 from iclbound.readers.wording import counted, quoted
 from iclbound.table import Values
 
@@ -36,14 +36,14 @@ def is_log(document: object) -> bool:
     return isinstance(spec, dict) and "task" in spec
 
 
-def fields_needed(log: Document, request: Request) -> set[str]:
+def fields_needed(log: Document, options: Options) -> set[str]:
     """List the metadata that may name a sample's cluster or subtask."""
-    names = [request.id, request.by]
-    names += [options.get(key) for _, options in _metrics(log) for key in ("cluster", "group_key")]
+    names = [options.id, options.by]
+    names += [given.get(key) for _, given in _metrics(log) for key in ("cluster", "group_key")]
     return {part.strip() for name in names if name for part in (name, *name.split(","))}
 
 
-def read(log: Document, path: Path, request: Request) -> Run:
+def read(log: Document, path: Path, options: Options) -> Run:
     """Read one scorer's results; the epochs of a sample are rows of one example."""
     if log.get("version", 0) > _NEWEST_VERSION:
         raise ValueError(f"{path} is in a newer format of Inspect's than can be read")
@@ -61,7 +61,7 @@ def read(log: Document, path: Path, request: Request) -> Run:
         str(spec["task"]),
         metric="",
         results=(),
-        attempt_at=spec.get("task_id"),
+        job_id=spec.get("task_id"),
         finished=status == "success",
     )
     scores = [_scores(sample, log) for sample in samples]
@@ -69,7 +69,7 @@ def read(log: Document, path: Path, request: Request) -> Run:
     if not choices:
         return run
     headline = spec.get("headline_metric") or {}
-    metric = choose_metric(list(choices), request.metric or _headline(headline, choices), path)
+    metric = choose_metric(list(choices), options.metric or _headline(headline, choices), path)
     chosen = [score.get(metric) for score in scores]
     results = {
         (str(sample["id"]), operator.index(sample["epoch"])): _result(sample, score, path)
@@ -77,7 +77,7 @@ def read(log: Document, path: Path, request: Request) -> Run:
     }
     reducers = spec["config"].get("epochs_reducer") or []
     reducers = [headline["reducer"]] if headline.get("reducer") else reducers
-    results, notes = _with_planned(results, log, path, request, request.reduce or reducers)
+    results, notes = _with_planned(results, log, path, options, options.reduce or reducers)
 
     assumptions = []
     if not run.finished:
@@ -90,13 +90,13 @@ def read(log: Document, path: Path, request: Request) -> Run:
         assumptions.append(partial_run(path, examples, available))
     scorer = metric.split(",")[0]
     metrics = list(_metrics(log, scorer))
-    values = _values(metric, chosen, request)
+    values = _values(metric, chosen, options)
     # Groups change the question only where the task averages them, rather than the samples.
-    groups = [options.get("group_key") for _, options in metrics if options.get("all") == "groups"]
+    groups = [given.get("group_key") for _, given in metrics if given.get("all") == "groups"]
     # Clusters belong to the samples, whichever scorer declares them.
-    declared = (options.get("cluster") for _, options in _metrics(log))
+    declared = (given.get("cluster") for _, given in _metrics(log))
     clusters = dict.fromkeys(filter(None, declared))
-    if len(clusters) > 1 and not (request.id or request.ignore_declarations):
+    if len(clusters) > 1 and not (options.id or options.ignore_declarations):
         raise ValueError(
             f"{path} declares clusters by {' and by '.join(map(quoted, clusters))}; "
             "choose the widest with --id, and pass --clusters"
@@ -182,7 +182,7 @@ def _result(sample: Document, score: object, path: Path) -> float:
     return number
 
 
-def _values(metric: str, scores: list[object], request: Request) -> Values | None:
+def _values(metric: str, scores: list[object], options: Options) -> Values | None:
     """Go by the scorer: whether it happened to give partial credit may not decide the method."""
     if metric in _ZERO_OR_ONE:
         return "correct"
@@ -190,12 +190,12 @@ def _values(metric: str, scores: list[object], request: Request) -> Values | Non
         return "scores"
     if all(score is None or str(score) in _GRADES for score in scores):
         # A grader may give C for an attack that worked, or for a harmful answer.
-        return "losses" if request.values in ("errors", "losses") else "scores"
+        return "losses" if options.values in ("errors", "losses") else "scores"
     return None
 
 
 def _with_planned(
-    results: Results, log: Document, path: Path, request: Request, reducers: object
+    results: Results, log: Document, path: Path, options: Options, reducers: object
 ) -> tuple[Results, list[str]]:
     """Add the planned runs that the log lacks: the slow ones may well be the hard ones."""
     spec = log["eval"]
@@ -204,7 +204,7 @@ def _with_planned(
     check_cells(len(ids), len(epochs), str(path), len(results))
     planned = results | {(id, e): math.nan for id in ids for e in epochs if (id, e) not in results}
     stops = ((log.get("results") or {}).get("early_stopping") or {}).get("early_stops")
-    if not stops or request.missing == "fail" or request.ignore_declarations:
+    if not stops or options.missing == "fail" or options.ignore_declarations:
         return planned, []
     skipped = f"{path} stopped early, skipping {counted(len(stops), 'run')}"
     # Whether a later epoch ran may depend on the earlier results, which biases their mean.

@@ -3,23 +3,21 @@
 Importing Inspect itself would take seconds.
 """
 
-from __future__ import annotations
-
 import json
 import struct
+import zipfile
 import zlib
 from collections.abc import Callable, Collection
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 from iclbound._support.extras import require
-from iclbound.readers.limits import check_bytes
 from iclbound.readers.wording import quoted
-
-if TYPE_CHECKING:
-    from zipfile import ZipFile
 
 Document = dict[str, Any]
 
+MAX_MEMBER_BYTES = 1 << 30
+MAX_UNPACKED_BYTES = 64 << 30
 _ZSTANDARD = 93
 # A summary has only the start of a long text.
 SUMMARY_CHARACTERS = 1000
@@ -41,38 +39,46 @@ def from_object(log: Any) -> Document:
     return {**header, "samples": samples}
 
 
-def from_archive(
-    archive: ZipFile, place: str, fields_needed: Callable[[Document], Collection[str]]
-) -> Document:
+def from_archive(path: Path, fields_needed: Callable[[Document], Collection[str]]) -> Document:
     """Unpack a log, sparing the transcripts where its summaries hold the metadata needed."""
-    # A sample that was run again is stored again, and the name finds the later one.
-    names = dict.fromkeys(archive.namelist())
-    finished = "header.json" in names
-    log: Document = _member(archive, "header.json" if finished else "_journal/start.json", place)
-    stored = [name for name in names if name.startswith("samples/") and name.endswith(".json")]
-    if not stored:
-        return log
-    first = _member(archive, stored[0], place)
-    # Summaries do not show an invalidated sample, and older ones lack the choices and metadata.
-    if finished and "summaries.json" in names and not log.get("invalidated"):
-        rows = _member(archive, "summaries.json", place)
-        summaries = {(row["id"], row["epoch"]): row for row in rows}
-        summary = summaries.pop((first["id"], first["epoch"]), None)
-        needed = fields_needed(log)
-        if (
-            summary is not None
-            and len(summaries) + 1 == len(stored)
-            and all(
-                bool(summary.get(key)) == bool(first.get(key)) for key in ("choices", "metadata")
-            )
-            and all(
-                _is_whole((row.get("metadata") or {}).get(key)) for row in rows for key in needed
-            )
-        ):
-            return log | {"samples": [first, *summaries.values()]}
-    others = (_member(archive, name, place) for name in stored[1:])
-    thinned = [{key: sample[key] for key in _SAMPLE_FIELDS & sample.keys()} for sample in others]
-    return log | {"samples": [first, *thinned]}
+    try:
+        archive = zipfile.ZipFile(path)
+    except OSError as error:
+        raise ValueError(f"cannot read {path}: {error.strerror}") from error
+    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+        raise ValueError(f"{path} cannot be read as an Inspect log: {error}") from error
+    with archive:
+        # A sample that was run again is stored again, and the name finds the later one.
+        names = dict.fromkeys(archive.namelist())
+        finished = "header.json" in names
+        log: Document = _member(archive, "header.json" if finished else "_journal/start.json")
+        stored = [name for name in names if name.startswith("samples/") and name.endswith(".json")]
+        if not stored:
+            return log
+        first = _member(archive, stored[0])
+        # Summaries do not show that a sample was invalidated.
+        if finished and "summaries.json" in names and not log.get("invalidated"):
+            others = _summaries_after(first, _member(archive, "summaries.json"), fields_needed(log))
+            if others is not None and len(others) + 1 == len(stored):
+                return log | {"samples": [first, *others]}
+        if sum(archive.getinfo(name).file_size for name in stored) > MAX_UNPACKED_BYTES:
+            raise ValueError(f"{path} unpacks to over {MAX_UNPACKED_BYTES >> 30} GiB, the limit")
+        samples = (_member(archive, name) for name in stored[1:])
+        others = [{key: one[key] for key in _SAMPLE_FIELDS & one.keys()} for one in samples]
+        return log | {"samples": [first, *others]}
+
+
+def _summaries_after(
+    first: Document, rows: list[Document], fields: Collection[str]
+) -> list[Document] | None:
+    """Return the other samples' summaries, unless they lack something that the samples hold."""
+    summaries = {(row["id"], row["epoch"]): row for row in rows}
+    own = summaries.pop((first["id"], first["epoch"]), None)
+    # Older summaries have no choices and no metadata.
+    if own is None or any(first.get(key) and not own.get(key) for key in ("choices", "metadata")):
+        return None
+    values = ((row.get("metadata") or {}).get(field) for row in rows for field in fields)
+    return list(summaries.values()) if all(map(_is_whole, values)) else None
 
 
 def _is_whole(value: object) -> bool:
@@ -80,24 +86,31 @@ def _is_whole(value: object) -> bool:
     return not isinstance(value, str) or not (" " in value or value.endswith("..."))
 
 
-def _member(archive: ZipFile, name: str, place: str) -> Any:
-    entry = archive.getinfo(name)
-    check_bytes(entry.file_size, place)
+def _member(archive: zipfile.ZipFile, name: str) -> Any:
+    if name not in archive.NameToInfo:
+        raise ValueError(f"{archive.filename} is not an Inspect log: it has no header.json")
+    entry, place = archive.getinfo(name), f"{quoted(name)} in {archive.filename}"
+    if entry.file_size > MAX_MEMBER_BYTES:
+        raise ValueError(f"{place} unpacks to over {MAX_MEMBER_BYTES >> 30} GiB, the limit")
+    # zipfile would unpack the other methods whole, whatever size the entry declares.
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, _ZSTANDARD):
+        raise ValueError(f"{place} is compressed by a method that Inspect does not use")
     is_zstandard = entry.compress_type == _ZSTANDARD
     zstandard = require("zstandard", "inspect") if is_zstandard else None
     try:
         if zstandard is None or archive.fp is None:
-            return json.loads(archive.read(entry))
+            with archive.open(entry) as stream:
+                return json.loads(stream.read(entry.file_size))
         # zipfile unpacks this only from Python 3.14. The header ends with two lengths to skip.
         archive.fp.seek(entry.header_offset + 26)
         archive.fp.seek(sum(struct.unpack("<HH", archive.fp.read(4))), 1)
-        packed = archive.fp.read(entry.compress_size)
-        stream = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
-        text = stream.read(entry.file_size)
+        packed = archive.fp.read(min(entry.compress_size, MAX_MEMBER_BYTES))
+        frames = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
+        text = frames.read(entry.file_size)
         if zlib.crc32(text) != entry.CRC:
             raise ValueError("its checksum is wrong")
         return json.loads(text)
     except MemoryError:
         raise
     except Exception as error:
-        raise ValueError(f"{place} is damaged at {quoted(name)}: {error!s:.200}") from error
+        raise ValueError(f"{place} is damaged: {error!s:.200}") from error

@@ -12,7 +12,6 @@ from typing import Any
 from iclbound.readers.limits import check_bytes
 from iclbound.readers.logs.runs import (
     Average,
-    Request,
     Run,
     as_number,
     canonical,
@@ -21,6 +20,7 @@ from iclbound.readers.logs.runs import (
     partial_run,
     settings_of,
 )
+from iclbound.readers.options import Options
 from iclbound.readers.wording import listed, quoted
 from iclbound.table import Values
 
@@ -28,10 +28,8 @@ TOOL = "lm-evaluation-harness"
 _FILE_NAME = re.compile(r"samples_(?P<task>.+)_(?P<date>\d{4}-\d\d-\d\dT[\d.-]+)\.jsonl")
 # The harness writes NumPy's booleans and 32-bit floats as strings.
 _NUMPY_SCALAR = re.compile(r"True|False|nan|\d\.\d+|\d(\.\d+)?e-\d+")
-_NOT_METRICS = {
-    *("doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"),
-    *("doc_hash", "prompt_hash", "target_hash"),
-}
+_TEXTS = ("target", "arguments", "resps", "filtered_resps", "prompt_hash", "target_hash")
+_NOT_METRICS = {"doc_id", "doc", "doc_hash", "filter", "metrics"}
 _ZERO_OR_ONE = {
     *("acc", "acc_norm", "acc_mutual_info", "exact_match", "math_verify"),
     *("prompt_level_strict_acc", "prompt_level_loose_acc"),
@@ -57,18 +55,27 @@ def is_summary(content: object) -> bool:
     return isinstance(content, dict) and {"results", "configs", "n-shot"} <= content.keys()
 
 
-def read(records: list[Record], path: Path, request: Request, summaries: Summaries) -> Run:
+def without_texts(content: Any) -> list[Any]:
+    """Return a samples file's rows without the prompts and replies, which are most of its size."""
+    rows = content if isinstance(content, list) else [content]
+    for row in rows:
+        for key in _TEXTS if isinstance(row, dict) else ():
+            row.pop(key, None)
+    return rows
+
+
+def read(records: list[Record], path: Path, options: Options, summaries: Summaries) -> Run:
     """Read one metric under one filter."""
     series, documents = _gathered(records, path)
     unusable = [name for name, results in series.items() if any(r is None for _, r in results)]
     choices = [name for name in series if name not in unusable]
     names = {*unusable, *(name.split(",")[0] for name in unusable)}
-    if unusable and (not choices or request.metric in names):
+    if unusable and (not choices or options.metric in names):
         raise ValueError(
             f"{path}: {listed(unusable)} is not one number for each example, so it cannot "
             f"be certified; the metrics that can are: {listed(choices) or 'none'}"
         )
-    choice = choose_metric(choices, request.metric, path)
+    choice = choose_metric(choices, options.metric, path)
     metric = choice.split(",")[0]
     scored = dict(series[choice])
     results = series[choice] + [(doc, math.nan) for doc in documents if doc not in scored]

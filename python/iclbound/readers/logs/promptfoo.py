@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from iclbound.readers.limits import check_cells
-from iclbound.readers.logs.runs import Request, Run, canonical, choose_metric, partial_run
+from iclbound.readers.logs.runs import Run, canonical, choose_metric, partial_run
+from iclbound.readers.options import Options
 from iclbound.readers.wording import counted, quoted
 
 TOOL = "promptfoo"
@@ -60,9 +61,9 @@ def is_log(content: object) -> bool:
     return "success" in row and "vars" in row and isinstance(row.get("prompt"), dict)
 
 
-def read(content: Any, path: Path, request: Request) -> list[Run]:
+def read(content: Any, path: Path, options: Options) -> list[Run]:
     """Read whether each test passed; a prompt on a provider is a candidate."""
-    metric = choose_metric(["success"], request.metric, path)
+    metric = choose_metric(["success"], options.metric, path)
     is_export = isinstance(content, dict) and "success" not in content
     records = content["results"]["results"] if is_export else content
     records = [records] if isinstance(records, dict) else records
@@ -70,10 +71,10 @@ def read(content: Any, path: Path, request: Request) -> list[Run]:
     if records and isinstance(records[0], list):
         results, records = list(_csv_results(records, fields, path)), []
     else:
-        results = [_result(record, fields, path, request) for record in records]
+        results = [_result(record, fields, path, options) for record in records]
     if all(math.isnan(result.passed) for result in results):
         raise ValueError(f"{path} has no scored samples: every test errored or has no assertions")
-    if not request.ignore_declarations:
+    if not options.ignore_declarations:
         results += _interrupted(results, len(fields), path)
     # Lines are written as tests finish, in an order that may depend on their results.
     by_candidate: dict[_Candidate, list[tuple[str, float]]] = {}
@@ -136,7 +137,7 @@ def _types(assertions: Iterable[Record]) -> Iterator[str]:
         yield from _types(assertion.get("assert") or ())
 
 
-def _result(record: Record, fields: dict[str, Record], path: Path, request: Request) -> _Result:
+def _result(record: Record, fields: dict[str, Record], path: Path, options: Options) -> _Result:
     """Read a record, and enter its example in `fields`."""
     provider, prompt, test = (record.get(key) or {} for key in ("provider", "prompt", "testCase"))
     candidate = _Candidate(
@@ -151,7 +152,7 @@ def _result(record: Record, fields: dict[str, Record], path: Path, request: Requ
         if not name.startswith("__") and name not in _OWN_VARIABLES
     }
     identity: object = variables
-    if not variables and not request.ignore_declarations:
+    if not variables and not options.ignore_declarations:
         identity = [test.get("description"), _assertions(record)]
     example = str(record.get("repeatGroupId") or canonical(identity))
     described = {"description": test.get("description"), **(test.get("metadata") or {})}

@@ -1,4 +1,4 @@
-"""What each tool's reader is asked, and what it gives back."""
+"""What each tool's reader gives, and the steps that the readers share."""
 
 import json
 import math
@@ -15,21 +15,6 @@ from iclbound.table import Values
 
 Average = Literal["micro", "macro"]
 canonical = json.JSONEncoder(sort_keys=True, ensure_ascii=False, default=str).encode
-
-
-@dataclass(frozen=True)
-class Request:
-    """The options of `read_table` that apply to logs."""
-
-    id: str | None = None
-    by: str | None = None
-    ignore: Sequence[str] = ()
-    metric: str | None = None
-    missing: str = "refuse"
-    reduce: str | None = None
-    scale: Sequence[float] | None = None
-    values: str | None = None
-    ignore_declarations: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +46,7 @@ class Run:
     siblings: Sequence[str] = ()
     """All the tasks that were run with this one."""
     judged: bool = False
-    attempt_at: str | None = None
+    job_id: str | None = None
     """What a run shares with its retries."""
     finished: bool = True
     notes: Sequence[str] = ()

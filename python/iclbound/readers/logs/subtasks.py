@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from iclbound.readers.doubt import Doubt
-from iclbound.readers.logs.runs import Request, Run, labels
+from iclbound.readers.logs.runs import Run, labels
+from iclbound.readers.options import Options
 from iclbound.readers.wording import quoted
 
 
-def by_subtask(runs: Sequence[Run], request: Request) -> dict[str, list[Run]]:
+def by_subtask(runs: Sequence[Run], options: Options) -> dict[str, list[Run]]:
     """Sort runs into subtasks, splitting those that hold several."""
     tasks: dict[str, list[Run]] = {}
     for run in runs:
@@ -24,7 +25,7 @@ def by_subtask(runs: Sequence[Run], request: Request) -> dict[str, list[Run]]:
     subtasks: dict[str, list[Run]] = {}
     for task, members in tasks.items():
         for run in members:
-            for label, part in _parts(run, request):
+            for label, part in _parts(run, options):
                 name = task if label is None else f"{task}/{label}" if len(tasks) > 1 else label
                 subtasks.setdefault(name, []).append(part)
     for members in subtasks.values():
@@ -47,13 +48,13 @@ def _same_questions(run: Run, other: Run) -> bool:
     )
 
 
-def _parts(run: Run, request: Request) -> Iterator[tuple[str | None, Run]]:
-    field = request.by or run.subtask_field
+def _parts(run: Run, options: Options) -> Iterator[tuple[str | None, Run]]:
+    field = options.by or run.subtask_field
     if field is None or field == "task":
         yield None, run
         return
     subtask_of = labels(run, field, "--by")
-    if cluster_field := request.id or run.cluster_field:
+    if cluster_field := options.id or run.cluster_field:
         seen: dict[str, str] = {}
         for example, cluster in labels(run, cluster_field, "--id").items():
             if seen.setdefault(cluster, subtask_of[example]) != subtask_of[example]:
