@@ -1,11 +1,13 @@
 """Logs from Inspect: some from a real run, and some written here in its JSON format."""
 
 import json
+import zipfile
 
 import pytest
 
 from iclbound import certify
-from iclbound.readers import read_table
+from iclbound.readers import logs, read_table
+from iclbound.readers.logs import inspect_files
 
 
 def column(table):
@@ -114,10 +116,10 @@ def test_an_eval_log_is_read_as_its_file_is(inspect_log):
         spec = log.eval.model_copy(update={"model": model})
         return log.model_copy(update={"samples": samples, "eval": spec})
 
-    logs = [only_match(inspect_log, model) for model in "ab"]
+    both = [only_match(inspect_log, model) for model in "ab"]
     expected = certify(read_table(inspect_log.location, metric="match"))
-    assert certify(logs[0]).data_sha256 == expected.data_sha256
-    assert [candidate.name for candidate in certify(logs).candidates] == ["a", "b"]
+    assert certify(both[0]).data_sha256 == expected.data_sha256
+    assert [candidate.name for candidate in certify(both).candidates] == ["a", "b"]
     with pytest.raises(ValueError, match="only a header"):
         certify(read_eval_log(inspect_log.location, header_only=True))
 
@@ -203,6 +205,47 @@ def test_a_graders_c_may_be_the_bad_outcome(save):
 def test_a_log_without_samples_says_so(save):
     with pytest.raises(ValueError, match="samples were not logged"):
         read_table(save(log("-", config={"log_samples": False}), "log.json"))
+
+
+def test_samples_that_share_an_id_are_refused(save):
+    document = json.loads(log("I C"))
+    document["samples"][1]["id"] = 0
+    with pytest.raises(ValueError, match="two samples with one id"):
+        read_table(save(json.dumps(document), "log.json"))
+
+
+def archive(path, method=zipfile.ZIP_DEFLATED):
+    header = json.loads(log("I C C"))
+    with zipfile.ZipFile(path, "w", method) as file:
+        for sample in header.pop("samples"):
+            file.writestr(f"samples/{sample['id']}.json", json.dumps(sample))
+        file.writestr("header.json", json.dumps(header))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("module", "limit"),
+    [
+        (inspect_files, "MAX_MEMBER_BYTES"),
+        (inspect_files, "MAX_UNPACKED_BYTES"),
+        (logs, "MAX_FOLDER_ENTRIES"),
+    ],
+)
+def test_limits(tmp_path, monkeypatch, module, limit):
+    archive(tmp_path / "log.eval")
+    assert column(read_table(tmp_path)) == [0, 1, 1]
+    monkeypatch.setattr(module, limit, 0)
+    with pytest.raises(ValueError, match="the limit"):
+        read_table(tmp_path)
+
+
+def test_an_archive_that_inspect_did_not_write_is_refused(tmp_path):
+    path = archive(tmp_path / "log.eval", zipfile.ZIP_BZIP2)
+    with pytest.raises(ValueError, match="a method that Inspect does not use"):
+        read_table(path)
+    path.write_bytes(path.read_bytes()[:100])
+    with pytest.raises(ValueError, match="cannot be read as an Inspect log"):
+        read_table(path)
 
 
 def test_two_tasks_are_subtasks_unless_they_ask_the_same(save, tmp_path):

@@ -132,3 +132,31 @@ def test_csv_is_read_by_status_and_not_by_score(save, text):
     assert table.filled("correct").tolist() == [[0, 1], [1, 0]]
     with pytest.raises(ValueError, match="row 3 under the header has no status"):
         read_table(save(text + "Total" + "," * text.split("\n")[0].count(",")))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"q,short,{DETAILS}\na,x,PASS,1,,No assertions,\nb,x,PASS,1,,All assertions passed,\n",
+        "q,short,Grader Reason\na,[PASS] x,No assertions\nb,[PASS] x,All assertions passed\n",
+        'q,short\na,"[PASS] (1.00) x\n\nReason: No assertions"\nb,[PASS] (1.00) x\n',
+    ],
+)
+def test_csv_gives_no_pass_without_assertions(save, text):
+    assert read_table(save(text)).filled("correct").tolist() == [[0], [1]]
+
+
+def test_the_oldest_csv_has_json_headings_and_its_variables_last(save):
+    heading = '"{""raw"":""Say {{q}}"",""display"":""NAME"",""metrics"":{}}"'
+    names = [heading.replace("NAME", name) for name in ("short", "long")]
+    text = f"{names[0]},{names[1]},q\n[PASS] x,,a\n[FAIL] x,[PASS] x,a\n"
+    table = read_table(save(text))
+    assert (table.names, len(set(table.ids))) == (("short", "long"), 1)
+
+
+def test_the_summary_of_the_node_package_is_a_log(save):
+    summary = {"results": [result(0, "a", True), result(1, "b", False)], "stats": {}}
+    table = read_table(save(json.dumps(summary), "o.json"))
+    assert (table.names, table.cells.tolist()) == (("prompt 0",), [[1], [0]])
+    own = {"results": [{"id": "a", "correct": 1}, {"id": "b", "correct": 0}], "stats": {}}
+    assert read_table(save(json.dumps(own), "o.json")).ids == ("a", "b")

@@ -32,10 +32,18 @@ FILES = {
     "HELM": [helm(*case) for case in CASES] + [helm("q1", False, perturbation={"name": "typos"})],
     "DeepEval": DEEPEVAL,
     "DeepEval, latest run": {"testRunData": DEEPEVAL},
+    "DeepEval, with conversations": {
+        "testCases": DEEPEVAL["testCases"][:3],
+        "conversationalTestCases": [{"name": id, "success": ok} for id, ok in CASES[3:]],
+    },
     "MLflow": mlflow("exact_match/score", 0, 1),
     "MLflow, judged": mlflow("answer_correctness/v1/score", 1, 5),
     "Ragas": [
         {"user_input": id, "retrieved_contexts": [], "response": "x", "faithfulness": float(passed)}
+        for id, passed in CASES
+    ],
+    "Ragas, a cosine": [
+        {"user_input": id, "retrieved_contexts": [], "answer_relevancy": 2.0 * passed - 1}
         for id, passed in CASES
     ],
     "SWE-bench": {"small": INSTANCES},
@@ -51,6 +59,10 @@ FILES = {
     "AlpacaEval": [
         {"instruction": id, "generator_1": "base", "generator_2": "small", "preference": 1 + passed}
         for id, passed in CASES
+    ],
+    "AlpacaEval, with draws": [
+        {"instruction": id, "generator_2": "small", "preference": [0, 1.5, 2, 2][number % 4]}
+        for number, (id, _) in enumerate(CASES)
     ],
     "MT-bench": [
         {"question_id": id, "model": "small", "judge": ["j"], "score": 10 * passed, "turn": turn}
@@ -105,6 +117,9 @@ def test_selected_records_pass_the_layout_rules(save):
         ('rows(`["a"]`, testCases)', "list of 1 cells"),
         ("unnest(@, 'a', 'b')", "needs an object"),
         ("absent", "gives nothing"),
+        (" | ".join(["[@, @][]"] * 50), "more than 10,000 times"),
+        ("(" * 5000 + "@" + ")" * 5000, "cannot be applied"),
+        ("ceil(`1e999`)", "cannot be applied"),
         ("testCases[].success", "list of objects"),
     ],
 )

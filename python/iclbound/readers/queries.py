@@ -1,5 +1,7 @@
 """Records from any JSON, chosen by a JMESPath query, and the queries for other tools' files."""
 
+import math
+import reprlib
 import tomllib
 from functools import cache
 from importlib.resources import files
@@ -8,8 +10,11 @@ from typing import Any, NamedTuple
 from iclbound.readers.wording import quoted
 from iclbound.table import Values
 
+MAX_GROWTH = 10_000
 # Enough of a list of records to recognise it by.
 _OPENING_RECORDS = 200
+_OPTIONAL = ("candidate_column", "scale")
+_QUOTES = set("'\"\\`")
 
 
 class Recipe(NamedTuple):
@@ -34,12 +39,12 @@ def selected(document: Any, query: str, source: str) -> list[dict[str, Any]]:
     """
     try:
         records = _search(query, document)
-    except (ValueError, TypeError, RecursionError) as error:
+    except (ValueError, TypeError, ArithmeticError, RecursionError) as error:
         raise ValueError(f"--query cannot be applied to {source}: {error!s:.300}") from error
     if not (records and isinstance(records, list) and all(isinstance(r, dict) for r in records)):
         raise ValueError(
             f"--query must give a list of objects, one for each result, but in {source} it gives "
-            f"{quoted(str(records)) if records else 'nothing'}"
+            f"{quoted(reprlib.repr(records)) if records else 'nothing'}"
         )
     return records
 
@@ -52,20 +57,16 @@ def recipes_for(document: Any) -> list[Recipe]:
         try:
             if not _search(recipe["recognise"], opening):
                 continue
-            metrics = _search(recipe["metrics"], opening) if "metrics" in recipe else [""]
-        except (ValueError, TypeError):
+            columns = _search(recipe["columns"], opening) if "columns" in recipe else None
+        except (ValueError, TypeError, RecursionError):
             continue  # A function met a value of another type than this tool writes.
-        for metric in dict.fromkeys(metrics or ()):
-            # A name from the file stays a name only if it cannot close the quotes around it.
-            if isinstance(metric, str) and not {*metric} & {*"'\"\\`"}:
-                options = {
-                    name: value.replace("METRIC", metric)
-                    if isinstance(value, str)
-                    else tuple(value)
-                    for name, value in recipe["options"].items()
-                }
-                judged = recipe.get("judged", False)
-                found.append(Recipe(recipe["tool"], options, recipe["values"], judged))
+        # A name from the file stays a name only if it cannot close the quotes around it.
+        safe = [name for name in columns or () if isinstance(name, str) and not {*name} & _QUOTES]
+        for column in [recipe["column"]] if "column" in recipe else dict.fromkeys(safe):
+            query = recipe["query"].replace("COLUMN", column)
+            options = {"query": query, "id": "id", "value_column": column}
+            options |= {name: recipe[name] for name in _OPTIONAL if name in recipe}
+            found.append(Recipe(recipe["tool"], options, recipe["values"], "judged" in recipe))
     return found
 
 
@@ -78,7 +79,17 @@ def _recipes() -> list[dict[str, Any]]:
 def _search(query: str, document: Any) -> Any:
     import jmespath
 
-    return jmespath.search(query, document, jmespath.Options(custom_functions=_functions()))
+    expression = jmespath.compile(query)
+    if _growth(expression.parsed) > MAX_GROWTH:
+        raise ValueError(f"it could copy the data more than {MAX_GROWTH:,} times, the limit")
+    return expression.search(document, jmespath.Options(custom_functions=_functions()))
+
+
+def _growth(node: Any) -> int:
+    """Count how often a parsed query may copy its input: `[@, @] | [@, @]` makes four copies."""
+    parts = [_growth(child) for child in node["children"] if isinstance(child, dict)]
+    is_fork = node["type"] in ("multi_select_list", "multi_select_dict", "function_expression")
+    return max(1, sum(parts) if is_fork else math.prod(parts))
 
 
 @cache

@@ -173,8 +173,8 @@ def _scale(
             f"is outside [{low:g}, {high:g}]; give its least and greatest possible values with "
             "--scale LOW HIGH"
         )
-    is_plain = run.bounded or (is_whole and not _UNBOUNDED.search(run.metric))
-    if not (is_plain or options.scale or options.ignore_declarations):
+    is_bounded = run.bounded or (is_whole and not _UNBOUNDED.search(run.metric))
+    if not (is_bounded or options.scale or options.ignore_declarations):
         raise Doubt(
             f"{run.path} does not say how large {quoted(run.metric)} can be, and the results seen "
             "do not show it; give its least and greatest possible values with --scale LOW HIGH. "

@@ -46,9 +46,9 @@ def fields_needed(log: Document, options: Options) -> set[str]:
 def read(log: Document, path: Path, options: Options) -> Run:
     """Read one scorer's results; the epochs of a sample are rows of one example."""
     if log.get("version", 0) > _NEWEST_VERSION:
-        raise ValueError(f"{path} is in a newer format of Inspect's than can be read")
+        raise ValueError(f"{path} is in a newer format than Inspect's version {_NEWEST_VERSION}")
     spec, samples = log["eval"], sorted(log.get("samples") or (), key=_order)
-    if not samples and spec["config"].get("log_samples") is False:
+    if not samples and (log.get("results") or spec["config"].get("log_samples") is False):
         raise ValueError(
             f"{path} holds only averages, as its samples were not logged; "
             "run the task again without --no-log-samples"
@@ -75,6 +75,8 @@ def read(log: Document, path: Path, options: Options) -> Run:
         (str(sample["id"]), operator.index(sample["epoch"])): _result(sample, score, path)
         for sample, score in zip(samples, chosen, strict=True)
     }
+    if len(results) < len(samples) and not options.ignore_declarations:
+        raise ValueError(f"{path} has two samples with one id in the same epoch: give each its own")
     reducers = spec["config"].get("epochs_reducer") or []
     reducers = [headline["reducer"]] if headline.get("reducer") else reducers
     results, notes = _with_planned(results, log, path, options, options.reduce or reducers)

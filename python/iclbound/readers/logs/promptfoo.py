@@ -1,9 +1,11 @@
 """promptfoo's JSON, JSON Lines and CSV output."""
 
+import json
 import math
 import operator
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,6 +27,7 @@ _STATUS_COLUMNS = ["status", "score", "named scores"]
 _STATUSES = {"PASS": 1.0, "FAIL": 0.0, "ERROR": math.nan, "": math.nan}
 # Older versions write the status and the score in front of the output.
 _STATUS_PREFIX = re.compile(r"\[(PASS|FAIL|ERROR)\] ")
+_NO_ASSERTIONS = re.compile(r"(^|Reason: )No assertions$", re.MULTILINE)
 _HEADING = re.compile(r"(?:\[(.*?)\] )?(.*)", re.DOTALL)
 
 Record = dict[str, Any]
@@ -45,14 +48,13 @@ class _Result(NamedTuple):
 
 def is_csv(rows: Sequence[Sequence[str]]) -> bool:
     """Recognise promptfoo's CSV by its first two rows."""
-    return len(rows) > 1 and bool(_outputs(rows[0], rows[1]))
+    return len(rows) > 1 and bool(_outputs(rows[0], rows[1:2]))
 
 
 def is_log(content: object) -> bool:
     """Recognise a whole export, or a record for each test's result."""
-    summary = content.get("results") if isinstance(content, dict) else None
-    if isinstance(summary, dict) and "stats" in summary:
-        return isinstance(summary.get("results"), list)
+    if _is_export(content):
+        return True
     row = content[0] if isinstance(content, list) and content else content
     if isinstance(row, list) and isinstance(content, list):
         return all(isinstance(cells, list) for cells in content[:2]) and is_csv(content)
@@ -61,11 +63,24 @@ def is_log(content: object) -> bool:
     return "success" in row and "vars" in row and isinstance(row.get("prompt"), dict)
 
 
+def _is_export(content: Any) -> bool:
+    if not (isinstance(content, dict) and "stats" in (summary := _summary(content))):
+        return False
+    records = summary.get("results")
+    # A user's own file may well have the keys "results" and "stats" at its top.
+    return isinstance(records, list) and (summary is not content or is_log(records))
+
+
+def _summary(export: Record) -> Record:
+    """The command wraps the summary that the Node package returns."""
+    return inner if isinstance(inner := export.get("results"), dict) else export
+
+
 def read(content: Any, path: Path, options: Options) -> list[Run]:
     """Read whether each test passed; a prompt on a provider is a candidate."""
     metric = choose_metric(["success"], options.metric, path)
-    is_export = isinstance(content, dict) and "success" not in content
-    records = content["results"]["results"] if is_export else content
+    is_export = _is_export(content)
+    records = _summary(content)["results"] if is_export else content
     records = [records] if isinstance(records, dict) else records
     fields: dict[str, Record] = {}
     if records and isinstance(records[0], list):
@@ -84,8 +99,8 @@ def read(content: Any, path: Path, options: Options) -> list[Run]:
     planned = len(planned) if isinstance(planned, list) else 0
     tests = len({result.test for result in results})
     examples = len({result.example for result in results})
-    # Tests that share their variables are one example, so fewer examples alone prove nothing.
-    is_partial = examples < planned and tests % planned
+    # Tests may share their variables. A whole run has the same number of each planned test.
+    is_partial = examples < planned and tests % planned != 0
     types = {kind for record in records for kind in _types(_assertions(record))}
     fingerprints = {example: own.pop("vars") for example, own in fields.items()}
     return [
@@ -192,40 +207,60 @@ def _interrupted(results: list[_Result], examples: int, path: Path) -> list[_Res
     return [_Result(one, test, f"test {test}", math.nan) for one in candidates for test in gaps]
 
 
-def _outputs(header: Sequence[str], row: Sequence[str]) -> list[int]:
+def _outputs(header: Sequence[str], rows: Sequence[Sequence[str]]) -> list[int]:
     """Find the columns that hold a candidate's output."""
     names = [str(name).strip().lower() for name in header]
     found = [at for at in range(len(names)) if names[at + 1 : at + 4] == _STATUS_COLUMNS]
-    return found or [at for at, cell in enumerate(row) if _STATUS_PREFIX.match(str(cell))]
+    prefixed = (at for row in rows for at, x in enumerate(row) if _STATUS_PREFIX.match(str(x)))
+    return found or sorted(set(prefixed))
 
 
-def _status(output: str) -> str:
-    return prefix[1] if (prefix := _STATUS_PREFIX.match(output)) else output
+def _candidate(position: int, heading: str) -> _Candidate:
+    """Read "[provider] prompt", or the JSON that versions of early 2024 write."""
+    provider, prompt = _HEADING.findall(heading)[0]
+    with suppress(ValueError, LookupError, TypeError, RecursionError):
+        written = json.loads(heading)
+        prompt, provider = written["display"], written.get("provider", "")
+    return _Candidate(position, str(provider), str(prompt))
 
 
 def _csv_results(rows: list[list[str]], fields: dict[str, Record], path: Path) -> Iterator[_Result]:
     header, *body = (row for row in rows if any(row))
-    header = [name.strip() for name in header]
-    outputs = _outputs(header, body[0])
-    has_status_columns = bool(_outputs(header, ()))
     for test, row in enumerate(body):
         if len(row) != len(header):
             raise ValueError(f"{path}: test {test + 1} has {len(row)} cells, not {len(header)}")
-        own = dict(zip(header[: outputs[0]], row, strict=False))
+    header = [name.strip() for name in header]
+    names = [name.lower() for name in header]
+    candidates = [_candidate(at, header[at]) for at in _outputs(header, body)]
+    has_status_columns = bool(_outputs(header, ()))
+    # The variables come before the outputs or, in the oldest files, after them.
+    described = range(candidates[0].position)
+    if not (described or has_status_columns or "grader reason" in names):
+        described = range(candidates[-1].position + 1, len(header))
+    for test, row in enumerate(body):
+        own = {header[at]: row[at] for at in described}
         variables = {name: cell for name, cell in own.items() if name.lower() != "description"}
         example = canonical(variables or own or test)
         fields.setdefault(example, {**own, "vars": variables})
-        statuses = [row[at + 1] if has_status_columns else _status(row[at]) for at in outputs]
-        if not any(map(str.strip, statuses)):
+        verdicts = [_verdict(row, names, at, has_status_columns) for at, _, _ in candidates]
+        if not any(status for status, _ in verdicts):
             raise ValueError(
                 f"{path}: row {test + 1} under the header has no status; delete it if it is not a "
                 "test, or write ERROR there"
             )
-        for at, status in zip(outputs, statuses, strict=True):
-            if (passed := _STATUSES.get(status.strip().upper())) is None:
+        for candidate, (status, reason) in zip(candidates, verdicts, strict=True):
+            if (passed := _STATUSES.get(status.upper())) is None:
                 raise ValueError(
                     f"{path}: test {test + 1} has the status {quoted(status)}, "
                     "which is not PASS, FAIL or ERROR"
                 )
-            provider, prompt = _HEADING.findall(header[at])[0]
-            yield _Result(_Candidate(at, provider, prompt), test, example, passed)
+            passed = math.nan if _NO_ASSERTIONS.search(reason) else passed
+            yield _Result(candidate, test, example, passed)
+
+
+def _verdict(row: list[str], names: list[str], at: int, has_columns: bool) -> tuple[str, str]:
+    """Return the status of the output in column `at`, and the cell with the grader's reason."""
+    prefix = _STATUS_PREFIX.match(row[at])
+    status = row[at + 1] if has_columns else prefix[1] if prefix else row[at]
+    reason = at + (4 if has_columns else 1)
+    return status.strip(), row[reason if names[reason : reason + 1] == ["grader reason"] else at]

@@ -34,18 +34,18 @@ def by_subtask(runs: Sequence[Run], options: Options) -> dict[str, list[Run]]:
 
 
 def _same_questions(run: Run, other: Run) -> bool:
-    def agree(ours: Mapping[str, object], theirs: Mapping[str, object]) -> bool:
-        """Agreement on one value alone, such as an empty target, shows nothing."""
-        shared = ours.keys() & theirs.keys()
-        if any(ours[example] != theirs[example] for example in shared):
-            return False
-        return len({repr(ours[example]) for example in shared}) > 1
-
-    # Targets such as "yes" and "no" agree by chance on a few samples, so the sets must match too.
-    is_same_set = run.fingerprints.keys() == other.fingerprints.keys() or not run.prompts
-    return (is_same_set and agree(run.fingerprints, other.fingerprints)) or agree(
-        run.prompts, other.prompts
+    # Targets such as "yes" and "no" agree by chance on a few samples, so the ids must match too.
+    is_same_set = not run.prompts or run.fingerprints.keys() == other.fingerprints.keys()
+    return _agree(run.prompts, other.prompts) or (
+        is_same_set and _agree(run.fingerprints, other.fingerprints)
     )
+
+
+def _agree(ours: Mapping[str, object], theirs: Mapping[str, object]) -> bool:
+    """Say whether the shared examples are alike. One value alone, such as "", shows nothing."""
+    if any(theirs.get(example, value) != value for example, value in ours.items()):
+        return False
+    return len({repr(ours[example]) for example in ours.keys() & theirs.keys()}) > 1
 
 
 def _parts(run: Run, options: Options) -> Iterator[tuple[str | None, Run]]:
@@ -83,13 +83,10 @@ def _check_same_questions(runs: Sequence[Run]) -> None:
                     for name, value in run.settings.items()
                     if value != other.settings.get(name) and name in run.fields.get(example, ())
                 ]
+                advice = ". If a setting chooses the questions, name it with --by"
                 raise Doubt(
                     f"example {quoted(example)} is not the same in {other.path} and {run.path}; "
                     "several logs of one task must be several candidates on the same examples"
-                    + (
-                        ". If a setting chooses the questions, name it with --by"
-                        if settings
-                        else ""
-                    ),
+                    f"{advice if settings else ''}",
                     [{"by": name} for name in settings],
                 )
