@@ -7,6 +7,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from operator import getitem
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -207,9 +208,22 @@ def test_a_frame_gives_its_rows_and_what_is_not_a_list_is_refused():
             choose(candidates, examples, getitem, values="errors")
 
 
-@pytest.mark.parametrize("example", [str, lambda i: {"text": i}, lambda i: object()])
+OPAQUE = [object() for _ in range(20)]
+
+
+@pytest.mark.parametrize(
+    "example",
+    [
+        str,
+        lambda i: {"text": i},
+        lambda i: SimpleNamespace(text=i),
+        lambda i: np.array([i, 0.5]),
+        lambda i: [OPAQUE[i]],
+    ],
+)
 def test_a_copy_of_an_example_is_no_new_evidence(example):
-    copied = partial(choose, ["a"], [*map(example, range(20))] * 5, lambda *_: 0, values="errors")
+    examples = [example(i % 20) for i in range(100)]
+    copied = partial(choose, ["a"], examples, lambda *_: 0, values="errors")
     with pytest.raises(ValueError, match="80 of the 100 test examples repeat"):
         copied()
     assert (copied(repeats="drop").n, copied(repeats="keep").n) == (20, 100)

@@ -6,11 +6,13 @@ import multiprocessing
 import os
 import random
 import signal
+import sqlite3
 import subprocess
 import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
@@ -162,3 +164,23 @@ def test_a_folder_in_use_or_damaged_is_refused(tmp_path):
     with pytest.raises(ValueError, match="choose another folder"):
         race(tmp_path, never)
     assert (tmp_path / "calls.sqlite").read_text() == "my notes" * 100
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE calls SET result = 0",
+        "UPDATE calls SET result = 'x' WHERE example = 5",
+        "UPDATE race SET description = '[]'",
+        "DELETE FROM race",
+    ],
+)
+def test_an_altered_journal_is_refused_and_kept(tmp_path, damage):
+    race(tmp_path)
+    path = tmp_path / "calls.sqlite"
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(damage)
+    before = path.read_bytes()
+    with pytest.raises(ValueError, match=r"calls\.sqlite cannot be used"):
+        race(tmp_path, never)
+    assert path.read_bytes() == before

@@ -5,22 +5,27 @@ SQLite makes each write whole or absent however the process ends, and locks out 
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 import sqlite3
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
+
+from iclbound.choosing.contents import fingerprint
 
 FILE = "calls.sqlite"
 FORMAT = 1
 
-_TABLES = """
+# With these settings a write survives the process at once, without waiting for the disk.
+_SETUP = """
+PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS race (description TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS calls (
-    candidate TEXT, example INTEGER, result REAL, PRIMARY KEY (candidate, example)
+    candidate TEXT, example INTEGER, result REAL, checksum INTEGER,
+    PRIMARY KEY (candidate, example)
 ) WITHOUT ROWID;
 """
 
@@ -30,10 +35,12 @@ class Journal:
 
     def __init__(self, database: sqlite3.Connection | None = None) -> None:
         self._database = database
-        rows = database.execute("SELECT candidate, example, result FROM calls") if database else ()
-        self.results: dict[tuple[str, int], float | None] = {
-            (name, example): result for name, example, result in rows
-        }
+        self.results: dict[tuple[str, int], float | None] = {}
+        rows = database.execute("SELECT * FROM calls") if database else ()
+        for name, example, result, checksum in rows:
+            if checksum != _checksum(name, example, result):
+                raise sqlite3.DatabaseError("a saved call was altered")
+            self.results[name, example] = result
 
     def forget_failures(self) -> None:
         """Let the calls that raised be made again."""
@@ -45,11 +52,11 @@ class Journal:
         if self._database is None:
             return
         try:
+            rows = [(name, *call, _checksum(name, *call)) for call in results.items()]
             with self._database as database:
                 database.execute("BEGIN")
-                rows = ((name, *item) for item in results.items())
-                database.executemany("REPLACE INTO calls VALUES (?, ?, ?)", rows)
-        except sqlite3.OperationalError as error:
+                database.executemany("REPLACE INTO calls VALUES (?, ?, ?, ?)", rows)
+        except sqlite3.DatabaseError as error:
             raise OSError(f"a call could not be saved in {FILE}: {error}") from error
 
 
@@ -66,24 +73,27 @@ def open_journal(
         return
     description = {
         "format": FORMAT,
-        "settings": {key: _fingerprint(key, value) for key, value in settings.items()},
+        "settings": {key: fingerprint(key, value) for key, value in settings.items()},
         "candidates": {
-            name: _fingerprint(f"candidate {name!r}", one) for name, one in candidates.items()
+            name: fingerprint(f"candidate {name!r}", one) for name, one in candidates.items()
         },
-        "examples": [_fingerprint(f"example {i}", one) for i, one in enumerate(examples)],
+        "examples": [fingerprint(f"example {i}", one) for i, one in enumerate(examples)],
     }
     path = Path(folder, FILE)
     path.parent.mkdir(parents=True, exist_ok=True)
-    with closing(_connect(path)) as database:
+    with ExitStack() as stack:
         with _explained(path):
-            database.executescript(_TABLES)
-            # Until a call has given a result, a change is only a repair.
+            database = sqlite3.connect(path, timeout=0, isolation_level=None)
+            stack.callback(database.close)
+            database.executescript(_SETUP)
+            # A folder is tied to its race only once a call has given a result.
             if not database.execute("SELECT 1 FROM calls WHERE result IS NOT NULL").fetchone():
                 database.executescript("DELETE FROM calls; DELETE FROM race")
                 database.execute("INSERT INTO race VALUES (?)", [json.dumps(description)])
-            journal = Journal(database)
             [(saved,)] = database.execute("SELECT description FROM race")
-        if difference := _difference(json.loads(saved), description):
+            difference = _difference(json.loads(saved), description)
+            journal = None if difference else Journal(database)
+        if journal is None:
             raise ValueError(
                 f"{folder} holds the calls of another race: {difference}. Undo that to resume it, "
                 "or choose another folder. A prompt written after seeing results on these examples "
@@ -92,23 +102,20 @@ def open_journal(
         yield journal
 
 
-def _connect(path: Path) -> sqlite3.Connection:
-    with _explained(path):
-        database = sqlite3.connect(path, timeout=0, isolation_level=None)
-        # A write then survives the process at once, without waiting for the disk.
-        for setting in ("locking_mode = EXCLUSIVE", "journal_mode = WAL", "synchronous = NORMAL"):
-            database.execute(f"PRAGMA {setting}")
-    return database
+def _checksum(name: str, example: int, result: float | None) -> int:
+    """SQLite does not notice a changed value."""
+    return zlib.crc32(f"{name} {example} {result}".encode())
 
 
 @contextmanager
 def _explained(path: Path) -> Iterator[None]:
+    """Report a journal that is locked or damaged."""
     try:
         yield
-    except sqlite3.DatabaseError as error:
-        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+    except (sqlite3.DatabaseError, ValueError, LookupError, TypeError, RecursionError) as error:
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
             raise ValueError(f"another run is using {path.parent}: wait for it to end") from None
-        raise ValueError(f"{path} cannot be used ({error}): choose another folder") from None
+        raise ValueError(f"{path} cannot be used ({error!s:.100}): choose another folder") from None
 
 
 def _difference(old: dict[str, Any], new: dict[str, Any]) -> str | None:
@@ -125,33 +132,3 @@ def _difference(old: dict[str, Any], new: dict[str, Any]) -> str | None:
         return f"it had {len(before):,} examples, not {len(now):,}"
     changed = next((row for row, one in enumerate(now) if one != before[row]), None)
     return None if changed is None else f"example {changed} (counted from 0) has changed"
-
-
-def _fingerprint(what: str, value: object) -> str:
-    """Hash a value by its content, so that every process gives the same answer."""
-    try:
-        text = json.dumps(value, default=_content)
-    except (TypeError, ValueError, RecursionError) as error:
-        raise TypeError(
-            f"a folder could not notice a change to {what} ({error}): pass text or other plain "
-            "data that describes it, and look the object up in run"
-        ) from None
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
-def _content(value: Any) -> object:
-    if isinstance(value, type):
-        return value.__qualname__
-    if isinstance(value, bytes | bytearray):
-        return hashlib.sha256(value).hexdigest()
-    if isinstance(value, set | frozenset):
-        return sorted(json.dumps(item, default=_content) for item in value)
-    if isinstance(value, Mapping):
-        return dict(value)
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    # What pickle would store: the class's arguments, the state, and any items.
-    parts = value.__reduce_ex__(4)
-    if isinstance(parts, str):
-        raise TypeError(f"{parts} is known only by its name")
-    return [*parts[1:3], *(list(items or ()) for items in parts[3:5])]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -23,6 +22,7 @@ from iclbound.certificates.methods.binomial import Binomial
 from iclbound.certificates.methods.mean import Mean
 from iclbound.certificates.methods.race import BinomialWinner, MeanWinner, Winner
 from iclbound.choosing.calling import Caller, Failures
+from iclbound.choosing.contents import identity
 from iclbound.choosing.journal import open_journal
 from iclbound.choosing.race import Outcome, allowed_loss, most_calls, race
 from iclbound.choosing.track import Batch, Track
@@ -110,10 +110,10 @@ def choose(
     ('fifty', 0.032, True)
     """
     named, listed = _named(candidates), _listed("examples", examples)
-    copies = copied_rows(list(map(_content, listed)), repeats)
+    check_size(len(listed), len(named))
+    copies = set() if repeats == "keep" else copied_rows(list(map(identity, listed)), repeats)
     listed = [example for row, example in enumerate(listed) if row not in copies]
     n, delta = len(listed), probability("delta", delta)
-    check_size(n, len(named))
     tried, most = candidates_tried(tried, len(named)), most_calls(len(named), n, budget)
     units = checked_units(declared(values, None), None if scale is None else checked_scale(scale))
     gate, allowed = requested_gate(None, max_risk=max_risk, min_score=min_score), None
@@ -206,14 +206,6 @@ def _listed(what: str, items: Any) -> list[Any]:
     if not (listed := as_list(items)):
         raise ValueError(f"there are no {what}")
     return listed
-
-
-def _content(example: object) -> str | int:
-    """Plain data are told apart by their values, and other objects by their identity."""
-    try:
-        return json.dumps(example, default=lambda other: {"object": id(other)})
-    except (TypeError, ValueError, RecursionError):
-        return id(example)
 
 
 def _check_failures(failures: object) -> None:

@@ -47,6 +47,7 @@ def _generate(model: LanguageModel, prompt: list[int], max_tokens: int, stop: st
         attention_mask=torch.ones_like(inputs),
         max_new_tokens=max_tokens,
         do_sample=False,
+        num_beams=1,
         pad_token_id=tokenizer.eos_token_id,
         stopping_criteria=transformers.StoppingCriteriaList([is_finished]),
     )

@@ -17,6 +17,7 @@ from iclbound.lm.data import label_reader, read_rows
 from iclbound.lm.tasks import Source, Task, check_keys, named_source
 from iclbound.lm.templates import Template, plain_words
 
+MAX_BYTES = 16 << 20
 _OWN_KEYS = ("template", "instruction", "separator", "demonstrations")
 _TASK_KEYS = (
     *("test", "labels", "label_column", "label_values"),
@@ -118,8 +119,15 @@ class PromptFile:
 
 def read_prompt_file(path: Path) -> PromptFile:
     """Read the prompts and their demonstrations, or raise ValueError naming the fault."""
+    with path.open("rb") as stream:
+        content = stream.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        raise ValueError(
+            f"{path} holds more than {MAX_BYTES >> 20} MiB, the limit for a file of prompts: give "
+            "long lists of demonstrations as files"
+        )
     try:
-        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        settings = tomllib.loads(content.decode("utf-8-sig"))
     except (RecursionError, ValueError) as error:
         raise ValueError(f"{path} is not UTF-8 TOML: {error}") from None
     where = ""
