@@ -17,6 +17,7 @@ COQ_PACKAGES := coq libcoq-interval libcoq-coquelicot libcoq-flocq libcoq-mathco
 
 demo: .venv/core
 	$(BIN)/iclbound certify examples/gpt2_sst2_errors.csv --values errors
+	printf '\nTo try your own results: . .venv/bin/activate && iclbound --help\n' >&2
 
 # The proofs build while Rust does.
 test:

@@ -365,7 +365,7 @@ def get(name: str) -> Formula:
     Raises
     ------
     ValueError
-        If there is none; the message gives the nearest name.
+        If there is none; the message gives a name that is near.
 
     Examples
     --------
@@ -382,9 +382,11 @@ def get(name: str) -> Formula:
         whole = _BY_NAME.get(".".join(steps[:cut]))
         if whole and whole.result == "array":
             return _part(whole, steps[cut:])
-    (nearest,) = difflib.get_close_matches(key[:80], _BY_NAME, n=1, cutoff=0)
+    near = difflib.get_close_matches(key[:80], _BY_NAME, n=1, cutoff=0.65)
+    hint = f"; the nearest is {_BY_NAME[near[0]].short_name!r}" if near else ""
     raise ValueError(
-        f"unknown formula {name[:80]!r}; the nearest is {_BY_NAME[nearest].short_name!r}"
+        f"unknown formula {name[:80]!r}{hint}. `iclbound bound` lists the names; "
+        "write any other formula out, as in 'risk + sqrt(kl/(2*n))'"
     )
 
 

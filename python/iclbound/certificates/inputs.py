@@ -133,7 +133,11 @@ def aligned_ids(source: TableLike, ids: Ids) -> Ids:
 
 def _from_array(source: Any) -> Table:
     cells = _numbers(source)
-    if cells.ndim not in (1, 2):
+    if cells.ndim == 0:
+        raise ValueError(
+            "give each example's result, not one number: 85 right of 100 is [1] * 85 + [0] * 15"
+        )
+    if cells.ndim > 2:
         raise ValueError(
             "the table must be a vector, or a matrix with a row for each example and a column "
             f"for each candidate, but its shape is {cells.shape}"

@@ -24,7 +24,10 @@ def read(text: str | bytes, kinds: Mapping[str, type[Kind]]) -> Kind:
     try:
         record = json.loads(text, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"the certificate is not valid JSON: {error}") from None
+        raise ValueError(
+            f"the certificate is not valid JSON: {error}. "
+            "It should be the text that --json or to_json() gave"
+        ) from None
     if not isinstance(record, dict) or "format" not in record:
         raise ValueError('not a certificate: expected a JSON object with a "format" key')
     version, method = record.pop("format"), record.get("method")

@@ -46,7 +46,8 @@ class FormulaCommand(click.Command):
             given[option[2:].replace("-", "_")] = value
         if len(names) > 1:
             raise ValueError(
-                f"{names[1][:80]!r} is one word too many: put quotes around a formula or a vector"
+                f"{names[1][:80]!r} is one word too many: name each argument, as in --risk 0.1, "
+                "and put quotes around a formula or a vector"
             )
         ctx.params |= {"name": names[0] if names else None, "given": given}
         return super().invoke(ctx)

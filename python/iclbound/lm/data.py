@@ -124,7 +124,10 @@ def _find(column: str, header: Sequence[Any], source: str) -> int:
     places = places or [i for i, name in enumerate(header) if _key(name) == _key(column)]
     if len(places) != 1:
         count = "more than one" if places else "no"
-        raise ValueError(f"{source} has {count} column {column!r}; it has {list(header)!r:.200}")
+        raise ValueError(
+            f"{source} has {count} column {column!r}; it has {list(header)!r:.200}. Columns are "
+            "named by the template's {fields}, and by the key label_column"
+        )
     return places[0]
 
 

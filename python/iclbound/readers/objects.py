@@ -66,7 +66,10 @@ def _vector(name: str, column: Any, as_text: bool) -> Cells | list[Any]:
     else:
         array = as_array(column)
         if array.ndim != 1:
-            raise ValueError(f"the results of {name!r} must be a vector, not shape {array.shape}")
+            raise ValueError(
+                f"the results of {name!r} must be a vector, with one for each example, "
+                f"not shape {array.shape}"
+            )
         if array.dtype.kind in "biuf":
             return array
         values = array.tolist()
