@@ -63,6 +63,18 @@ def test_a_classifier_has_the_exact_binomial_limits():
     assert float(exact) == pytest.approx(2 * overlap / (1 + overlap))
 
 
+@pytest.mark.parametrize(
+    ("precision", "recall", "passed", "deciding"),
+    [(0.87, 0.8, True, "precision"), (0.5, 0.82, False, "recall"), (0.9, 0.5, False, "precision")],
+)
+def test_a_classifier_must_meet_every_limit(precision, recall, passed, deciding):
+    truth, predicted = [1] * 100 + [0] * 400, [1] * 90 + [0] * 405 + [1] * 5
+    limits = {"min_precision": precision, "min_recall": recall}
+    result = certify_classifier(truth, predicted, positive=1, **limits)
+    assert (result.passed, result.gate.subject) == (passed, deciding)
+    assert result.first_fault(None) is None
+
+
 def test_a_classifiers_three_bounds_hold_at_once(random):
     misses = 0
     for outcomes in random.choice(4, (300, 120), p=[0.2, 0.05, 0.1, 0.65]):

@@ -62,7 +62,7 @@ def test_any_posterior(risk, kl, n, draws, delta, priors_tried):
 
 
 @SEEDED
-@given(st.lists(UNIT, min_size=1, max_size=30), OPEN, OPEN)
+@given(st.lists(UNIT, min_size=1, max_size=30), st.floats(0, 0.5, exclude_min=True), OPEN)
 def test_a_stream_stops_at_the_first_bound_that_is_low_enough(scores, delta, target):
     path = certificates.certify_sequence(scores, values="scores", delta=delta).path.tolist()
     options = {"values": "scores", "delta": delta, "max_risk": target, "give_up": False}

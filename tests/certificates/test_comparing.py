@@ -57,6 +57,13 @@ def test_a_gate_on_a_mixture_asks_for_an_option_that_it_has():
     assert iclbound.certify_mixture(table, require="any", **options)
 
 
+def test_a_gate_refuses_a_confidence_given_as_delta():
+    with pytest.raises(ValueError, match="for 95% confidence write 0.05"):
+        iclbound.certify([1] * 80 + [0] * 20, values="correct", delta=0.95, min_score=0.85)
+    with pytest.raises(ValueError, match="for 95% confidence write 0.05"):
+        testing.assert_no_regression(*pair(5, 4, 100), values="errors", margin=0, delta=0.95)
+
+
 def test_only_a_gate_has_a_truth_value():
     for certificate in (compare([0], [1], values="errors"), iclbound.certify([0], values="errors")):
         assert certificate.passed is None

@@ -266,3 +266,8 @@ def test_series_whose_index_repeats_examples_are_refused():
     for pair in ((judge, gold), (judge, GOLD), (JUDGE, gold)):
         with pytest.raises(ValueError, match="one row for each example"):
             certify_judged(*pair, values="errors")
+
+
+def test_swapped_columns_are_named_as_such():
+    with pytest.raises(ValueError, match="swap the judge and the gold"):
+        certify_judged(GOLD, JUDGE, values="errors")

@@ -83,6 +83,17 @@ def test_keys_do_not_pass_for_ids_or_results():
             certify_sequence(stream, values="errors", stop_at=0.5)
 
 
+def test_lists_that_would_be_misread_are_refused_with_a_remedy():
+    words = ["pass", "fail"] * 30
+    with pytest.raises(ValueError, match="under a name"):
+        certify(words, values="correct")
+    assert certify({"new": words}, values="correct").empirical == 0.5
+    candidates = [[0, 1] * 30, [1, 1] * 30]
+    with pytest.raises(ValueError, match="2 examples of 60 candidates"):
+        certify(candidates, values="correct")
+    assert certify(np.array(candidates), values="correct").n == 2
+
+
 def test_counts_do_not_overflow_a_byte():
     cells = np.broadcast_to([True, False, True, True], (4_300_000, 4))
     counts = [one.errors for one in certify(cells, values="errors").candidates]

@@ -120,7 +120,7 @@ def certify(
     ('terse', 0.91)
     """
     delta = probability("delta", delta)
-    gate = requested_gate(require, max_risk=max_risk, min_score=min_score)
+    gate = requested_gate(delta, require, max_risk=max_risk, min_score=min_score)
     if every_slice and gate is None:
         raise ValueError("every_slice (--every-slice) needs a limit: give max_risk or min_score")
     options = {"scale": scale, "reduce": reduce, "by": by}

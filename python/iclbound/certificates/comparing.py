@@ -56,7 +56,8 @@ def compare(
     (50, 0, True)
     >>> assert compare(new, old, values="errors", max_regression=0.01)
     """
-    delta, gate = probability("delta", delta), requested_gate(None, max_regression=max_regression)
+    delta = probability("delta", delta)
+    gate = requested_gate(delta, None, max_regression=max_regression)
     ids, by = aligned_ids(a, ids), aligned_ids(a, by)
     table = paired(a, b, ids, scale=scale, by=by if isinstance(by, str) else None)
     if isinstance(table, Table):  # The columns that these name have now been read.
@@ -108,7 +109,7 @@ def compare_to_baseline(
     ('new', True)
     """
     delta = probability("delta", delta)
-    gate = requested_gate(require, max_regression=max_regression)
+    gate = requested_gate(delta, require, max_regression=max_regression)
     options: dict[str, Any] = {"scale": scale, "reduce": reduce, "by": by, "average": average}
     checked = check_table(table, values, ids, clusters, subtasks=True, **options)
     column = checked.column("baseline", baseline)

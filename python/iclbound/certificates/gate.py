@@ -8,7 +8,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Literal
 
-from iclbound._support.checks import number
+from iclbound._support.checks import number, probability
 from iclbound._support.printing import decimal, escape_controls
 from iclbound.certificates.fields import Finite, Flag
 from iclbound.certificates.units import Units
@@ -116,7 +116,7 @@ class Gate:
         return replace(self, passed=passed, subject=name, reached=float(shown))
 
 
-def requested_gate(require: str | None, **limits: float | None) -> Gate | None:
+def requested_gate(delta: float, require: str | None, **limits: float | None) -> Gate | None:
     """Return the gate that these arguments ask for, if any."""
     given = {option: limit for option, limit in limits.items() if limit is not None}
     if require not in (None, "any", "all"):
@@ -127,6 +127,12 @@ def requested_gate(require: str | None, **limits: float | None) -> Gate | None:
         if require is not None:
             raise ValueError(f"require (--require) needs a limit: give {' or '.join(limits)}")
         return None
+    # A gate is often only asserted, so nobody would see a sentence with 5% confidence.
+    if probability("delta", delta) > 0.5:
+        raise ValueError(
+            f"delta is the probability that a gate passes wrongly, so at most 0.5, not {delta}: "
+            "for 95% confidence write 0.05"
+        )
     [(option, limit)] = given.items()
     if not math.isfinite(limit := number(option, limit)):
         raise ValueError(f"{option} is {limit}, but must be a finite number")

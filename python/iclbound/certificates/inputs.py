@@ -18,6 +18,8 @@ TableLike = Any
 #: An id for each row, or the name of the column that holds them.
 Ids = Iterable[Hashable] | str | None
 
+_FEW_CANDIDATES = 10
+
 
 class RowLabels(NamedTuple):
     """The `ids` with which to read a certificate's data again, where `by` was given too."""
@@ -40,6 +42,11 @@ def reader_sources(source: TableLike) -> Sequence[Any] | None:
         return None
     if isinstance(source, list | tuple):
         if source and all(map(is_file_or_log, source)):
+            if len(source) > 2 and all(map(is_path, source)) and len(set(source)) < len(source):
+                raise ValueError(
+                    "a list of text is read as paths, and this one repeats some: give results "
+                    'such as "pass" and "fail" under a name, as in {"new": results}'
+                )
             return source
         return [source] if source and isinstance(source[0], Mapping) else None
     if hasattr(source, "coords"):  # An xarray's coordinates name its examples and candidates.
@@ -143,7 +150,14 @@ def _from_array(source: Any) -> Table:
             f"for each candidate, but its shape is {cells.shape}"
         )
     cells = cells[:, None] if cells.ndim == 1 else cells
-    check_size(*cells.shape)
+    rows, columns = cells.shape
+    if isinstance(source, list | tuple) and columns > max(rows, _FEW_CANDIDATES):
+        raise ValueError(
+            f"a list is read as rows, which makes {rows:,} examples of {columns:,} candidates. If "
+            "each item is one candidate's results, give a mapping from names to those items. If "
+            "the rows are examples, give numpy.array(rows)"
+        )
+    check_size(rows, columns)
     return Table(tuple(map(str, range(cells.shape[1]))), cells)
 
 

@@ -73,6 +73,11 @@ class JudgedRows:
         cells = table.cells.astype(np.float64)
         is_blank = np.isnan(cells[:, 1])
         labelled, others = np.flatnonzero(~is_blank), np.flatnonzero(is_blank)
+        if len(others) == 0 and np.isnan(cells[:, 0]).mean() >= 0.5:
+            raise ValueError(
+                f"{table.names[0]!r} is mostly blank and {table.names[1]!r} is full: swap the "
+                "judge and the gold labels"
+            )
         if not table.failures_filled and (gaps := np.flatnonzero(np.isnan(cells[:, 0]))).size:
             raise ValueError(
                 f"the judge has no result in row {gaps[0] + 1:,}: it needs one in every row, the "

@@ -64,7 +64,7 @@ def certify_judged(
     >>> round(certify_judged(judge, gold, values="correct").score_at_least, 2)
     0.72
     """
-    gate = requested_gate(None, max_risk=max_risk, min_score=min_score)
+    gate = requested_gate(delta, None, max_risk=max_risk, min_score=min_score)
     options = {"scale": scale, "values": values if values in tuple(FAILURE) else None}
     if data is None:
         table = table_of_pair(judge, gold, options)

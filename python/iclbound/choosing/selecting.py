@@ -116,7 +116,7 @@ def choose(
     n, delta = len(listed), probability("delta", delta)
     tried, most = candidates_tried(tried, len(named)), most_calls(len(named), n, budget)
     units = checked_units(declared(values, None), None if scale is None else checked_scale(scale))
-    gate, allowed = requested_gate(None, max_risk=max_risk, min_score=min_score), None
+    gate, allowed = requested_gate(delta, None, max_risk=max_risk, min_score=min_score), None
     if gate is not None:
         gate.check(units)
         share = core.share_of(delta, tried)

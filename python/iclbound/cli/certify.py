@@ -102,7 +102,8 @@ def _judged(files: tuple[str, ...], given: dict[str, Any]) -> Certificate:
         raise ValueError("--judge and --gold go together: name both columns")
     for name in _NOT_WITH_A_JUDGE:
         output.refuse_option(name, "cannot be used with --judge")
-    gate = requested_gate(None, max_risk=given["max_risk"], min_score=given["min_score"])
+    limits = {name: given[name] for name in ("max_risk", "min_score")}
+    gate = requested_gate(given["delta"], None, **limits)
     table = read_files(files, named_columns(given["judge"], given["gold"]))
     own = {name: given[name] for name in ("values", "delta", "seed")}
     return certify_columns(table, gate=gate, **own)

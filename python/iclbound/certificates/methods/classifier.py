@@ -168,7 +168,8 @@ def _positive_label(table: Table, positive: Hashable) -> str:
     from iclbound.readers.wording import listed, quoted
 
     wanted, *meanings = _meanings([cell_text(positive), *table.labels])
-    found, in_columns = [], []
+    found: list[str] = []
+    in_columns = []
     for column in table.cells.T:
         used = np.unique(column[~np.isnan(column)]).astype(int).tolist()
         alike = [table.labels[at] for at in used if meanings[at] == wanted]
@@ -206,8 +207,9 @@ def certify_classifier(
     """Bound precision, recall and F1 from below, all at once, for the label `positive`.
 
     `truth` and `predicted` have a label for each independent example, or `truth` is a `Table` of
-    both. `tried` counts the classifiers, and the thresholds, from which this one was picked. One of
-    the three limits makes the certificate a gate.
+    both. `tried` counts the classifiers, and the thresholds, from which this one was picked. Limits
+    make the certificate a gate, which passes if all are met. Its `gate` is the limit that is missed
+    by the most, or else met by the least.
 
     Raises
     ------
@@ -223,8 +225,10 @@ def certify_classifier(
     (0.875, 0.817)
     """
     delta, tried = probability("delta", delta), whole_number("tried", tried)
-    gate = requested_gate(None, min_precision=min_precision, min_recall=min_recall, min_f1=min_f1)
-    if gate is not None:
+    limits = {"min_precision": min_precision, "min_recall": min_recall, "min_f1": min_f1}
+    asked = (requested_gate(delta, None, **{option: limit}) for option, limit in limits.items())
+    gates = [gate for gate in asked if gate is not None]
+    for gate in gates:
         between(gate.option, gate.limit, 0, 1)
     table = truth
     if not (isinstance(table, Table) and table.labels and predicted is None):
@@ -250,4 +254,6 @@ def certify_classifier(
         f1_at_least=safe_float(exact_f1, upward=False),
         overlap_at_least=overlap,
     )
-    return certificate.held_to(gate)
+    outcomes = map(certificate.decided, gates)
+    nearest = min(outcomes, key=lambda one: (one.passed, one.reached - one.limit), default=None)
+    return certificate.held_to(nearest)

@@ -159,7 +159,7 @@ def certify_mixture(
     True
     """
     delta = probability("delta", delta)
-    gate = requested_gate(require, max_risk=max_risk, min_score=min_score)
+    gate = requested_gate(delta, require, max_risk=max_risk, min_score=min_score)
     checked = check_table(table, values, ids, clusters, scale=scale)
     if gate is not None:
         if gate.require is None and len(checked.names) > 1:

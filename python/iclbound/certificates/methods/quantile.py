@@ -131,7 +131,7 @@ def certify_quantile(
     With 95% confidence, x is at most 962 on at least 95% of examples drawn the same way.
     """
     q, delta, tried = probability("q", q), probability("delta", delta), whole_number("tried", tried)
-    gate, share = requested_gate(None, max_value=max_value), core.share_of(delta, tried)
+    gate, share = requested_gate(delta, None, max_value=max_value), core.share_of(delta, tried)
     name = x.name if isinstance(getattr(x, "name", None), str) and x.name else "x"
     table = x if isinstance(x, Table) else table_of_vectors({name: x}, "numbers")
     if len(table.names) != 1:

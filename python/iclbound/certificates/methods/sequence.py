@@ -163,7 +163,7 @@ def certify_sequence(
         if max_risk is not None or min_score is not None:
             raise ValueError("give only one of stop_at, max_risk and min_score")
         max_risk = _checked_stop(stop_at, values)
-    gate = requested_gate(require, max_risk=max_risk, min_score=min_score)
+    gate = requested_gate(delta, require, max_risk=max_risk, min_score=min_score)
     is_stream = ids is None and not clusters and pick in (None, 0, "0") and _is_stream(results)
     if stop_at is not None and not is_stream:
         raise ValueError(

@@ -235,7 +235,7 @@ def certify_tail_mean(
     (0.475, 0.5)
     """
     tail, delta = probability("share", share), probability("delta", delta)
-    gate = requested_gate(None, max_risk=max_risk, min_score=min_score)
+    gate = requested_gate(delta, None, max_risk=max_risk, min_score=min_score)
     table = check_table(losses, values, ids, clusters, scale=scale)
     if len(table.names) > 1:
         raise ValueError(
