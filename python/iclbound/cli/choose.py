@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -120,8 +118,11 @@ def command(
             options["concurrency"] = concurrency
             options["failures"] = FailedCallError if count_failures else ()
         race = PromptRace(file, responder, out)
+        progress = stack.enter_context(
+            models.progress(out, "calls", "Finished {:,} of at most {:,} calls.")
+        )
         try:
-            winner = race.run(items, notes, progress=stack.enter_context(_progress(out)), **options)
+            winner = race.run(items, notes, progress=progress, **options)
         except FailedCallError as error:
             where = " ".join(error.__notes__)
             raise ValueError(f"{error}. {where} --count-failures would count it as wrong") from None
@@ -138,25 +139,3 @@ def _refuse_unused_options(is_served: bool) -> None:
     else:
         for name in ("concurrency", "timeout", "retries", "count_failures"):
             output.refuse_option(name, "applies only with --endpoint")
-
-
-@contextmanager
-def _progress(out: Path) -> Iterator[Callable[[int, int], None]]:
-    """Show the calls as a bar, or as occasional lines in a log, and say how to resume."""
-    finished, next_line = 0, 10
-    with output.progress("Calls") as bar:
-
-        def show(done: int, most: int) -> None:
-            nonlocal finished, next_line
-            finished = done
-            bar(done, most)
-            if done >= next_line and not sys.stderr.isatty():
-                output.note(f"Finished {done:,} of at most {most:,} calls.")
-                next_line = done + max(done // 2, 10)
-
-        try:
-            yield show
-        except BaseException:
-            if finished:
-                output.note(f"Finished calls are kept in {out}: the same command resumes.")
-            raise

@@ -9,6 +9,7 @@ from iclbound.certificates import compare_to_baseline
 from iclbound.cli import certificates
 from iclbound.cli.reading import read_files, reader_options
 from iclbound.cli.sections import SectionedCommand
+from iclbound.readers.wording import listed
 from iclbound.table import Table
 
 _KEYWORDS = (
@@ -49,7 +50,12 @@ def command(files: tuple[str, ...], baseline: str, **given: Any) -> None:
       iclbound compare new.csv --baseline old.csv --values correct --max-regression 0.02
     """
     table = read_files(files)
-    if baseline not in table.names and os.path.exists(baseline):
+    if baseline not in table.names:
+        if not os.path.exists(baseline):
+            raise ValueError(
+                f"--baseline is {baseline!r}, but there is no such file, and the candidates are "
+                + listed(table.names, most=30)
+            )
         if _place(baseline, files) is None:
             files = (*files, baseline)
             table = read_files(files)

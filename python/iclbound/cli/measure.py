@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,44 +15,14 @@ if TYPE_CHECKING:
     from iclbound.lm import Measurement
 
 
-def single_option(name: str, **settings: Any) -> Callable[[Any], Any]:
-    """Return an option that may be given only once. Click would keep the last, and say nothing."""
-
-    def only(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> str | None:
-        if len(set(values)) > 1:
-            raise click.UsageError(
-                f"a measurement has one {name}, not {len(set(values))}: "
-                "run the command for each, with its own --out"
-            )
-        return values[0] if values else None
-
-    return click.option(name, multiple=True, callback=only, **settings)
-
-
-@contextmanager
-def scoring_progress(out: Path) -> Iterator[Callable[[int, int], None]]:
-    """Show the steps as a bar, or as occasional lines in a log, and say how to resume."""
-    models.hide_loading_bar()
-    with output.progress("Scoring prompts") as bar:
-
-        def show(done: int, total: int) -> None:
-            bar(done, total)
-            if not sys.stderr.isatty() and (done == total or done % max(total // 10, 10) == 0):
-                output.note(f"Scored {done} of {total} prompts.")
-
-        try:
-            yield show
-        except KeyboardInterrupt:
-            output.note(f"Finished prompts are kept in {out}: the same command resumes.")
-            raise
-
-
 @click.command("measure", context_settings={"show_default": True})
-@single_option("--model", required=True, help="A causal model: a Hugging Face name or a folder.")
-@single_option("--task", required=True, help="sst2, agnews, snli, or a TOML file.")
+@models.single_option(
+    "--model", required=True, help="A causal model: a Hugging Face name or a folder."
+)
+@models.single_option("--task", required=True, help="sst2, agnews, snli, or a TOML file.")
 @models.out_option
-@single_option("--pool", metavar="FILE", help="Demonstrations, in place of the task's.")
-@single_option("--test", metavar="FILE", help="Test examples, in place of the task's.")
+@models.single_option("--pool", metavar="FILE", help="Demonstrations, in place of the task's.")
+@models.single_option("--test", metavar="FILE", help="Test examples, in place of the task's.")
 @output.list_option("--k", kind=int, default=["0,1,2,4,8"], help="Numbers of demonstrations.")
 @click.option("--draws", default=20, help="Random prompts for each k.")
 @click.option("--examples", type=int, help="Test on a random sample of this size.  [default: all]")
@@ -91,7 +58,7 @@ def command(as_json: bool, out: Path, **options: Any) -> None:
 
     if max(options["k"]) == 0:
         output.refuse_option("draws", "applies only with a --k above 0")
-    with scoring_progress(out) as progress:
+    with models.scoring_progress(out) as progress:
         measurement = lm.measure(out=out, progress=progress, **options)
     if as_json:
         output.print_json(measurement.to_dict())

@@ -33,7 +33,7 @@ _FOR_TWO = ("disagreement", "gain", "margin")
 )
 @click.option("--gain", default=0.0, help="How much more accurate you expect the new one to be.")
 @click.option("--margin", default=0.0, help="How much worse it may be: the --max-regression.")
-def command(compare: bool, delta: float, power: float, as_json: bool, **given: Any) -> None:
+def command(compare: bool, as_json: bool, **given: Any) -> None:
     """Say how many test examples with 0/1 results are needed.
 
     \b
@@ -43,7 +43,7 @@ def command(compare: bool, delta: float, power: float, as_json: bool, **given: A
     own, others = (_FOR_TWO, _FOR_ONE) if compare else (_FOR_ONE, _FOR_TWO)
     for name in others:
         output.refuse_option(name, f"applies only {'without' if compare else 'with'} --compare")
-    settings = {name: given[name] for name in own} | {"delta": delta, "power": power}
+    settings = {name: given[name] for name in (*own, "delta", "power")}
     for name, value in settings.items():
         if value is None:
             raise click.UsageError(f"Missing option '--{name.replace('_', '-')}'.")
@@ -52,7 +52,8 @@ def command(compare: bool, delta: float, power: float, as_json: bool, **given: A
         output.print_json({"examples": needed, **settings})
         return
     outcome = _passing(**settings) if compare else _certifying(**settings)
-    output.say(f"Use {needed} test examples. {outcome}, with {confidence(delta)} confidence.")
+    level = confidence(given["delta"])
+    output.say(f"Use {needed} test examples. {outcome}, with {level} confidence.")
 
 
 def _certifying(

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from iclbound.cli import models, output
-from iclbound.cli.measure import scoring_progress, single_option
 from iclbound.cli.reproduce import reports_option
 
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A folder with TASK_pool.csv and TASK_test.csv, in place of the Hugging Face data sets.",
 )
-@single_option("--model", default=["openai-community/gpt2"], help="The paper's, or another.")
+@models.single_option("--model", default=["openai-community/gpt2"], help="The paper's, or another.")
 @click.option("--draws", default=20, help="Random prompts for each k.")
 @click.option("--examples", default=100, help="Test examples for each task.")
 @models.device_option
@@ -34,7 +33,7 @@ def command(out: Path, **options: Any) -> None:
     from iclbound.experiments import gpt2
     from iclbound.experiments.writer import write
 
-    with scoring_progress(out) as progress:
+    with models.scoring_progress(out) as progress:
         measurements = gpt2.measure_tasks(out, progress=progress, **options)
     report = gpt2.report(measurements)
     page = write(report, out, "gpt2")

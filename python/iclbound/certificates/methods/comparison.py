@@ -178,9 +178,11 @@ class Comparison(CandidatesCertificate):
             claim = (
                 f"is better than {second} by {units.extent(least, most, of_difference=True)}{unit}"
             )
-        elif most is None or most < 0:
-            least_loss = None if most is None else most.copy_negate()
-            extent = units.extent(least_loss, greatest_loss, of_difference=True)
+        elif most is None:
+            worse = units.points(greatest_loss, "upper")
+            claim = f"is no more than {worse}{unit} worse than {second}"
+        elif most < 0:
+            extent = units.extent(most.copy_negate(), greatest_loss, of_difference=True)
             claim = f"is worse than {second} by {extent}{unit}"
         else:
             worse, better = (units.points(end, "upper") for end in (greatest_loss, most))
