@@ -131,6 +131,10 @@ def test_a_bound_inside_a_formula_takes_the_rows_delta():
     assert judge("maurer(risk, kl, n)", "0.1531", **row, delta="0.001").status == "unsafe"
 
 
+def test_a_typeset_minus_does_not_hide_thousands():
+    assert judge("x + 1", "-6615.0", x="\u22126,616").status == "agrees"
+
+
 def test_long_vectors_are_taken_as_exact():
     def status(length):
         arguments = {"mean": ["1.0"] * length, "var": 1, "prior_mean": 0, "prior_var": 1}

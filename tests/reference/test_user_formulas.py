@@ -179,6 +179,11 @@ def test_a_search_that_cannot_end_says_where_it_is_stuck(text, place, monkeypatc
         reference.enclose(f"min({text} for t in [0, 3])")
 
 
+def test_a_search_to_thousands_of_digits_is_refused():
+    with pytest.raises(ValueError, match="about 2,000 digits"):
+        reference.enclose("min(t + 2/t for t in (0, 9))", digits=5000)
+
+
 def random_text(draw, depth, leaves=("0", "1", "2", "0.3", "1e-99", "9e99", "pi")):
     if not depth:
         return draw.choice(leaves)

@@ -56,6 +56,8 @@ def read_number(given: Any, name: str, mark: str | None = None, *, whole: bool =
 
 
 def _respelled(text: str, name: str, mark: str | None, whole: bool) -> str:
+    """Write a number without thousands separators, and with a decimal point."""
+    text = text.replace("\u2212", "-")
     if grouped := _GROUPED.fullmatch(text):
         digits = text.replace(grouped[1], "")
         if text.count(grouped[1]) > 1 or mark not in (None, grouped[1]):

@@ -12,6 +12,8 @@ from iclbound.cli import output
 if TYPE_CHECKING:
     from iclbound.auditing import Finding, Findings
 
+_MOST_SHOWN = 24
+"""The most digits of an exact value in the table."""
 _MEANINGS = {
     "agrees": "right to the last printed digit",
     "rounding": "right only if the printed inputs were rounded (--allow-rounding passes these)",
@@ -53,7 +55,9 @@ def command(file: str, digits: int, sheet: str | None, as_json: bool, **rules: A
     from iclbound.auditing import audit
 
     with output.progress("Auditing") as progress:
-        findings = audit(file, digits=digits, sheet=sheet, progress=progress)
+        findings = audit(
+            file, digits=digits if as_json else _MOST_SHOWN, sheet=sheet, progress=progress
+        )
     failures = sum(not finding.passes(**rules) for finding in findings)
     if as_json:
         rows = [_as_json(finding, digits, rules) for finding in findings]
@@ -98,7 +102,7 @@ def _print(findings: Findings, failures: int, rules: dict[str, Any]) -> None:
 
 
 def _line(finding: Finding) -> list[object]:
-    shown = min(max(len(finding.claimed) + 2, 7), 24)
+    shown = min(max(len(finding.claimed) + 2, 7), _MOST_SHOWN)
     return [
         finding.row,
         finding.label,

@@ -102,8 +102,7 @@ class ExactValue:
         if side is None:
             return 0
         direction = 1 if side == "upper" else -1
-        # A tie may hide a tiny difference, so the enclosure's end decides, once it is narrowed.
-        self.compare(number)
+        # A number inside the enclosure may be on the wrong side, so it moves too.
         return direction if direction in self._compare_ends(number) else 0
 
 

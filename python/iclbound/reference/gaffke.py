@@ -52,7 +52,7 @@ def lower_limit(losses: Sequence[Fraction], delta: Fraction) -> Real:
             raise UndecidedError
         # All the pieces add up to 1, so either side of t will do. Close knots cancel badly.
         below = [piece for piece in pieces if surely_below(piece[0], t)]
-        above = [piece for piece in pieces if piece not in below]
+        above = [piece for piece in pieces if not surely_below(piece[0], t)]
         if _greatest_term(below, t, n) <= max(_greatest_term(above, t, n), 0):
             total, slope = _sum(below, t, n)
             return total - delta, lambda: slope
@@ -92,8 +92,14 @@ def _coefficients(knot: Fraction, counts: Counter[Fraction], n: int) -> list[Int
     Past the knot, the distribution function gains the coefficient of s^(m - 1) in
     (t - knot + s)^n / product of (other - knot + s), over the other knots.
     """
-    others = [(interval(other - knot), count) for other, count in counts.items() if other != knot]
-    series = [1 / math.prod((gap**count for gap, count in others), start=interval(1))]
+    # Most of the time goes here, and integers are far quicker than fractions or intervals.
+    top, bottom = knot.as_integer_ratio()
+    ratios = [(*other.as_integer_ratio(), count) for other, count in counts.items()]
+    gaps = [(gap, b * bottom, count) for a, b, count in ratios if (gap := a * bottom - top * b)]
+    series = [_product([(b, k) for _, b, k in gaps]) / _product([(a, k) for a, _, k in gaps])]
+    if counts[knot] == 1:
+        return series
+    others = [(interval(a) / b, count) for a, b, count in gaps]
     # The series' derivative is minus the sum of count * series / (gap + s).
     quotients = [interval(0)] * len(others)
     for degree in range(1, counts[knot]):
@@ -102,3 +108,10 @@ def _coefficients(knot: Fraction, counts: Counter[Fraction], n: int) -> list[Int
         terms = (count * each for (_, count), each in zip(others, quotients, strict=True))
         series.append(-sum(terms, interval(0)) / degree)
     return [math.comb(n, len(series) - 1 - k) * term for k, term in enumerate(series)]
+
+
+def _product(powers: Sequence[tuple[int, int]]) -> Interval:
+    """Enclose a product of integers to powers, multiplying a few at a time exactly."""
+    factors = [factor for factor, count in powers for _ in range(count)]
+    groups = (math.prod(factors[i : i + 16]) for i in range(0, len(factors), 16))
+    return math.prod(map(interval, groups), start=interval(1))

@@ -35,9 +35,8 @@ from iclbound.reference.precision import OutOfReachError
 
 _LONGEST_FRACTION = 20_000
 """In bits. Past this, exact arithmetic gives way to intervals."""
-_LARGEST = 100_000
-_LARGEST_EXPONENT = 4000
-"""These two are binary magnitudes: of any value, and of the argument of exp."""
+_MOST_VALUE_BITS = 100_000
+_MOST_EXPONENT_BITS = 1097
 _MOST_LOST_BITS = 6000
 
 
@@ -122,7 +121,7 @@ def _bounded(x: Real) -> Real:
         if max(x.numerator.bit_length(), x.denominator.bit_length()) <= _LONGEST_FRACTION:  # type: ignore[union-attr]
             return Fraction(x) if type(x) is int else x
         x = interval(x) * 1
-    if magnitude(x) > _LARGEST:
+    if magnitude(x) > _MOST_VALUE_BITS:
         raise OutOfReachError("a value in this formula is beyond 1e30000")
     return x
 
@@ -146,8 +145,8 @@ def _sqrt(x: Real) -> Real:
 
 
 def _exp(x: Real) -> Real:
-    if magnitude(x) > _LARGEST_EXPONENT:
-        raise OutOfReachError("an exponent in this formula is beyond 1e1200 in size")
+    if magnitude(x) > _MOST_EXPONENT_BITS:
+        raise OutOfReachError("an exponent in this formula is beyond 1e330 in size")
     return 1 if x == 0 else exp(x)
 
 

@@ -22,6 +22,7 @@ from iclbound.reference.interval import BITS, Interval, Real, hull, sign
 from iclbound.reference.precision import OutOfReachError
 
 MAX_OPERATIONS = 50_000
+_MOST_BITS = 7000
 _COST_OF_AN_INVERSE = 10
 
 _LOG_TERM = "((kl + ln(2*sqrt(n)/delta))/n)"
@@ -77,6 +78,8 @@ def best_place(node: Node, constant: Callable[[Node], Real]) -> Any:
 
 class _Search:
     def __init__(self, node: Node, constant: Callable[[Node], Real]) -> None:
+        if BITS.get() > _MOST_BITS:
+            raise OutOfReachError("a range is searched to about 2,000 digits at most: ask for fewer")
         jets.context.prec = BITS.get()
         self.body, *limits = node.operands
         self.parameter, self.constant = node.name, constant
