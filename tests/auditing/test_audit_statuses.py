@@ -135,6 +135,17 @@ def test_a_typeset_minus_does_not_hide_thousands():
     assert judge("x + 1", "-6615.0", x="\u22126,616").status == "agrees"
 
 
+def test_a_number_that_may_have_lost_its_zeros_does_not_pass_on_them():
+    def statuses(*claims):  # The exact value is 0.1387.
+        row = {"formula": "hoeffding", "risk": 0.1, "n": 1000}
+        return [finding.status for finding in audit([row | {"claimed": x} for x in claims])]
+
+    assert statuses("0.139", "0.1") == statuses(0.139, 0.14) == ["agrees", "agrees"]
+    assert statuses(0.138702275602, 0.1387022756020495) == ["agrees", "agrees"]
+    with pytest.raises(ValueError, match=r"row 2: claimed is 0.1, .* lost trailing zeros"):
+        statuses(0.139, 0.1)
+
+
 def test_long_vectors_are_taken_as_exact():
     def status(length):
         arguments = {"mean": ["1.0"] * length, "var": 1, "prior_mean": 0, "prior_var": 1}

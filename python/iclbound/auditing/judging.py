@@ -20,6 +20,7 @@ from iclbound.reference.arguments import unmet_assumption
 from iclbound.reference.exact_value import ExactValue
 
 _SPARE_DIGITS = 6
+_SAFE_MISS = {"upper": -1, "lower": 1, None: 0}
 
 
 @keeps_subnormals
@@ -65,7 +66,7 @@ def audit(
     for row in rows:
         try:
             findings.append(_judge(row, digits))
-        except precision.OutOfReachError as error:
+        except ValueError as error:
             raise ValueError(f"{row.place}: {error}") from None
         if progress:
             progress(len(findings), len(rows))
@@ -112,12 +113,23 @@ def _status(row: Row, truth: ExactValue, digits: int) -> Status:
     miss = functools.partial(_miss, row.claimed, side)
     direction = miss(truth)
     if direction == 0:
+        _check_lost_zeros(row, truth)
         return "agrees"
     if not isinstance(row.claimed.value, float) and explains(row, truth, miss, digits):
         return "rounding"
     if side is None:
         return "differs"
-    return "loose" if (direction < 0) == (side == "upper") else "unsafe"
+    return "loose" if direction == _SAFE_MISS[side] else "unsafe"
+
+
+def _check_lost_zeros(row: Row, truth: ExactValue) -> None:
+    """Refuse a claim that agrees as 0.2, but would fail if it was printed as 0.200."""
+    side = row.formula.side
+    if row.padded and _miss(row.padded, side, truth) not in (0, _SAFE_MISS[side]):
+        raise ValueError(
+            f"claimed is {row.cells['claimed']}, which has fewer digits than other claims and is "
+            "wrong if it has lost trailing zeros: give the claims as text, in Python or a CSV file"
+        )
 
 
 def _miss(claimed: Printed, side: str | None, truth: ExactValue) -> int:

@@ -16,10 +16,10 @@ from iclbound.readers import plain_number
 from iclbound.reference.arguments import Exact, as_list, exact
 from iclbound.reference.user_formulas import is_expression, number
 
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*", re.ASCII)
+_GROUPED = re.compile(r"[-+\u2212]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*", re.ASCII)
 # Thousands that cannot be decimals: the separator is a space, or a decimal mark follows.
 _PLAINLY_GROUPED = re.compile(
-    r"[+-]?[1-9]\d{0,2}([.,' \xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?"
+    r"[-+\u2212]?[1-9]\d{0,2}([.,' \xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?"
 )
 _BETWEEN_ENTRIES = re.compile(r"\s*;\s*|,?\s+")
 
@@ -57,11 +57,10 @@ def read_number(given: Any, name: str, mark: str | None = None, *, whole: bool =
 
 def _respelled(text: str, name: str, mark: str | None, whole: bool) -> str:
     """Write a number without thousands separators, and with a decimal point."""
-    text = text.replace("\u2212", "-")
     if grouped := _GROUPED.fullmatch(text):
         digits = text.replace(grouped[1], "")
         if text.count(grouped[1]) > 1 or mark not in (None, grouped[1]):
-            return digits
+            return digits.replace("\u2212", "-")
         if mark is None and (whole or grouped[1] == ","):
             decimal = "" if whole else f" or {text.replace(',', '.')}0"
             raise ValueError(

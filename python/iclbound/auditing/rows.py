@@ -9,7 +9,9 @@ import math
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any, TypeAlias
 
 from iclbound import formulas
@@ -43,14 +45,17 @@ class Row:
     arguments: dict[str, Any]
     cells: dict[str, Any]
     """The claim and the arguments, as they were given."""
+    padded: Printed | None = None
+    """The claim with the trailing zeros that it may have lost by being stored as a number."""
 
 
 def read_rows(source: Source, sheet: str | None = None) -> list[Row]:
     """Read every row, so that a mistake in the last one is reported before any work is done."""
     numbered: Iterable[tuple[int, Any]]
+    is_workbook = False
     if isinstance(source, str | os.PathLike):
         records = read_records(source, sheet=sheet)
-        name = f"{os.fspath(source)}, "
+        name, is_workbook = f"{os.fspath(source)}, ", records.is_workbook
         dicts = (dict(zip(records.header, row, strict=True)) for row in records.rows)
         numbered = zip(records.lines, dicts, strict=True)
     else:
@@ -78,6 +83,22 @@ def read_rows(source: Source, sheet: str | None = None) -> list[Row]:
         with _blaming(place):
             claimed, arguments = read_claim(cells["claimed"], mark), _arguments(found, cells, mark)
         rows.append(Row(number, place, label, found, claimed, arguments, cells))
+    return _with_lost_zeros(rows, is_workbook)
+
+
+def _with_lost_zeros(rows: list[Row], is_workbook: bool) -> list[Row]:
+    """Pad each claim that was stored as a number to the places of its formula's longest claim."""
+    finest: dict[str, Fraction] = {}
+    for row in rows:
+        if unit := row.claimed.unit:
+            finest[row.formula.name] = min(unit, finest.get(row.formula.name, unit))
+    for index, row in enumerate(rows):
+        value, unit = row.claimed
+        is_number = is_workbook or not isinstance(row.cells["claimed"], str | Decimal)
+        # A float of many digits was computed and not typed, and its last ones are noise.
+        if is_number and abs(value) < 10**8 * unit and unit > finest[row.formula.name]:
+            padded = Printed(value, max(finest[row.formula.name], unit / 1000))
+            rows[index] = replace(row, padded=padded)
     return rows
 
 

@@ -14,6 +14,7 @@ class Records:
     header: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
     lines: tuple[int, ...]
+    is_workbook: bool = False
 
 
 def read_records(path: FilePath, *, sheet: str | None = None) -> Records:
@@ -45,4 +46,5 @@ def read_records(path: FilePath, *, sheet: str | None = None) -> Records:
         tuple(column.heading for column in columns),
         tuple(compress(rows, filled)),
         tuple(compress(table.lines, filled)),
+        file.is_workbook,
     )

@@ -79,7 +79,9 @@ def best_place(node: Node, constant: Callable[[Node], Real]) -> Any:
 class _Search:
     def __init__(self, node: Node, constant: Callable[[Node], Real]) -> None:
         if BITS.get() > _MOST_BITS:
-            raise OutOfReachError("a range is searched to about 2,000 digits at most: ask for fewer")
+            raise OutOfReachError(
+                "a range is searched to about 2,000 digits at most: ask for fewer"
+            )
         jets.context.prec = BITS.get()
         self.body, *limits = node.operands
         self.parameter, self.constant = node.name, constant
