@@ -1,9 +1,9 @@
 """The bounds for JAX, under `jit`, `grad`, `vmap` and `scan`.
 
 Each function is that of `iclbound.bounds`, on arrays or numbers, and returns their common floating
-dtype. One narrower than float64 is rounded to the safe side. So is a NumPy argument that JAX
-would narrow, and Python numbers keep their full precision. Bad input gives NaN. Derivatives of any
-order flow to the risk and the KL.
+dtype. One narrower than float64 is rounded to the safe side. NumPy arrays and Python numbers keep
+their full precision. A Python number is compiled into the call, so pass one that keeps changing as
+an array. Bad input gives NaN. Derivatives of any order flow to the risk and the KL.
 
 >>> import jax
 >>> from iclbound.jax import maurer
@@ -37,7 +37,7 @@ from jax.custom_derivatives import SymbolicZero  # noqa: E402
 __all__ = list(ARRAY_FORMULAS)
 
 _FLOATS = "float64", "float32", "float16", "bfloat16"
-_COUNTS = "int64", "int32", "uint64", "uint32"
+_INTEGERS = "int64", "int32", "uint64", "uint32"
 
 
 @dataclass(frozen=True)
@@ -62,23 +62,28 @@ class _Call:
         return jax.ShapeDtypeStruct(shape[:-1] if self.name == SUMMED else shape, self.dtype)
 
     def on_cpu(self, *arrays: jax.Array) -> Any:
-        """Call the core's handler, whose attribute rust/bindings/src/compiled/xla.rs describes."""
+        """Call the core's handler. rust/bindings/src/compiled/xla.rs describes `constants`."""
         target = f"iclbound_{self.name}"
         handler = jax.ffi.ffi_call(target, self.result(arrays), vmap_method="broadcast_all")
         return handler(*arrays, constants=np.array([self.sign, *self.constants], np.float64))
 
     def on_accelerator(self, *arrays: jax.Array) -> Any:
+        """The arrays travel as bytes, since without x64 a callback narrows what has 64 bits."""
+        compute = partial(self._in_numpy, [array.dtype for array in arrays])
+        encoded = (jax.lax.bitcast_convert_type(array, jnp.uint8) for array in arrays)
         result = self.result(arrays)
-        return jax.pure_callback(self._in_numpy, result, *arrays, vmap_method="broadcast_all")
+        return jax.pure_callback(compute, result, *encoded, vmap_method="broadcast_all")
 
     @keeps_subnormals
-    def _in_numpy(self, *arrays: Any) -> Any:
+    def _in_numpy(self, dtypes: list[Any], *encoded: Any) -> Any:
         function = bounds.gaussian_kl if self.name == SUMMED else getattr(core, self.name)
-        arguments = self.arguments(np.asarray(array).astype(np.float64) for array in arrays)
+        arguments = self.arguments(
+            np.ascontiguousarray(array).view(dtype)[..., 0].astype(np.float64)
+            for array, dtype in zip(encoded, dtypes, strict=True)
+        )
         return _rounded(np.asarray(or_nan(self.name, function, *arguments)), self.dtype, self.sign)
 
 
-@keeps_subnormals
 def _rounded(exact: Any, dtype: Any, sign: int) -> Any:
     """Return an array in `dtype`, rounded towards `sign`, or to nearest for 0."""
     with np.errstate(all="ignore"):
@@ -129,45 +134,40 @@ _value.defjvp(_value_and_tangent, symbolic_zeros=True)
 def _constant(value: Any) -> float | None:
     if not isinstance(value, numbers.Real):
         return None
-    # To the handler NaN stands for an array. Every formula refuses this in its place.
+    # The handler takes NaN to mean an array, so send -inf, which every formula refuses too.
     return -math.inf if math.isnan(value) else float(value)
 
 
-def _widening(formula: formulas.Formula, argument: formulas.Argument) -> int:
-    """Return the direction in which `argument` makes the bound safer, or 0 if there is none."""
-    if argument.trend == "monotone":
-        # What people choose is a failure probability. The other is a lower inverse's c.
-        return -1 if argument.chosen else 1
-    return SIGNS[formula.side] if argument.trend == "rises" else 0
-
-
-def _array(formula: formulas.Formula, argument: formulas.Argument, value: Any) -> jax.Array:
+def _array(value: Any) -> jax.Array:
     """Return `value` in a dtype that the handler reads."""
-    array = jnp.asarray(value)
+    if any(isinstance(leaf, jax.Array) for leaf in jax.tree.leaves(value)):
+        array = jnp.asarray(value)
+    else:
+        # Otherwise JAX would silently round or wrap what comes from outside it.
+        with jax.enable_x64():
+            array = jnp.asarray(value)
     if jnp.issubdtype(array.dtype, jnp.complexfloating):
         raise TypeError(f"the bounds take real numbers, not {array.dtype.name}")
-    # Without x64, JAX silently wraps or rounds what comes from outside it.
-    if not any(isinstance(leaf, jax.Array) for leaf in jax.tree.leaves(value)):
-        given = np.asarray(value)
-        if not argument.domain.whole and array.dtype == np.float32:
-            return jnp.asarray(_rounded(given, np.float32, _widening(formula, argument)))
-        if not np.array_equal(given.astype(array.dtype), given, equal_nan=True):
-            raise ValueError(f"{argument.name} does not fit {array.dtype.name}: set jax_enable_x64")
     if array.dtype.name in _FLOATS:
         return array
     if jnp.issubdtype(array.dtype, jnp.floating):
         return array.astype(jnp.float32)
-    return array if array.dtype.name in _COUNTS else array.astype(jnp.int32)
+    return array if array.dtype.name in _INTEGERS else array.astype(jnp.int32)
+
+
+def _result_dtype(arrays: list[jax.Array]) -> Any:
+    """Without x64 this is at most float32, whatever came from NumPy."""
+    floats = (array for array in arrays if array.dtype.name in _FLOATS)
+    kinds = (x if x.weak_type else jax.dtypes.canonicalize_dtype(x.dtype) for x in floats)
+    return jnp.result_type(float, *kinds)
 
 
 def _evaluate(name: str, *arguments: Any) -> Any:
-    formula, constants = formulas.get(name), tuple(map(_constant, arguments))
-    described = zip(formula.arguments, arguments, constants, strict=True)
-    arrays = [_array(formula, each, x) for each, x, constant in described if constant is None]
-    floats = [array for array in arrays if array.dtype.name in _FLOATS]
+    constants = tuple(map(_constant, arguments))
+    arrays = [_array(x) for x, fixed in zip(arguments, constants, strict=True) if fixed is None]
     if name == SUMMED:
         arrays = [jnp.atleast_1d(array) for array in arrays]
-    return _compiled(_Call(name, constants, jnp.result_type(float, *floats)), *arrays)
+    return _compiled(_Call(name, constants, _result_dtype(arrays)), *arrays)
 
 
 @partial(jax.jit, static_argnums=0, inline=True)

@@ -78,18 +78,33 @@ def test_narrow_values_are_the_nearest_on_the_safe_side(dtype):
 
 
 @pytest.mark.parametrize("name", [name for name in ELEMENTWISE if name != "binary_kl"])
-def test_numpy_arguments_are_narrowed_to_the_safe_side(name):
+def test_numpy_arguments_give_the_float32_next_to_pythons_bound(name):
     arguments = {
         key: np.full(2000, value)
         if float(value).is_integer()
         else value * RNG.uniform(0.5, 1, 2000)
         for key, value in usual(name).items()
     }
-    if "temperature" in arguments:
-        arguments["temperature"] = 0.7
     found, wanted = exact(getattr(ours, name)(**arguments)), getattr(bounds, name)(**arguments)
     assert np.all(side(name) * found >= side(name) * wanted)
-    assert found == pytest.approx(wanted, rel=1e-6)
+    assert found == pytest.approx(wanted, rel=2**-23)
+
+
+@pytest.mark.usefixtures("route")
+@pytest.mark.filterwarnings("error")
+def test_numpy_arguments_keep_their_precision_under_transforms():
+    def divergence(var):
+        return ours.gaussian_kl(np.array([1 + 2.0**-30]), var, np.ones(1), 2.0**-60)
+
+    def scanned(var):
+        return jax.lax.scan(lambda carried, _: (divergence(carried), None), var, length=1)[0]
+
+    var, wanted = jnp.float32(2.0**-60), 0.5 + 2.0**-24
+    found = [divergence(var), jax.vmap(jax.jit(divergence))(var[None])[0]]
+    found.append(jax.jit(jax.value_and_grad(scanned))(var)[0])
+    assert [(each.dtype, each.item()) for each in found] == [(jnp.float32, wanted)] * 3
+    bad, good = ours.hoeffding(np.array([-1e-60, 0.0]), 10**4, np.array(1e-60)).tolist()
+    assert math.isnan(bad) and good == pytest.approx(bounds.hoeffding(0, 10**4, 1e-60))
 
 
 def test_python_numbers_and_counts_are_not_rounded_to_single_precision():
@@ -103,11 +118,10 @@ def test_python_numbers_and_counts_are_not_rounded_to_single_precision():
 
 
 @pytest.mark.parametrize("kind", [np.array, pd.Series])
-def test_a_count_that_jax_would_change_is_refused(kind):
-    with pytest.raises(ValueError, match="n does not fit int32"):
-        ours.hoeffding(0.1, kind([2**32 + 100]))
-    with pytest.raises(ValueError, match="errors does not fit float32"):
-        ours.binomial_upper(kind([2.0**24 + 1]), 2**25)
+def test_a_count_from_outside_jax_is_not_wrapped_or_rounded(kind):
+    n = 2**32 + 100
+    assert ours.hoeffding(0.1, kind([n])).item() == pytest.approx(bounds.hoeffding(0.1, n))
+    assert math.isnan(ours.binomial_upper(kind([2.0**24 + 1]), 2**24).item())
     assert ours.hoeffding(0.1, kind([100.0, math.nan])).tolist() == pytest.approx(
         [bounds.hoeffding(0.1, 100), math.nan], nan_ok=True
     )
