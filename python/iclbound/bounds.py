@@ -13,9 +13,10 @@ Accuracy
     result and the empirical risk, for results above 1e-280. Gaffke's bounds state their own.
 Arrays
     Floats give a float. Anything else broadcasts as in NumPy and gives float64, with the same bits;
-    pandas, xarray and Dask input keeps its kind, and polars expressions give an expression.
-    `out` is a float64 array for the results. Where the booleans `where` are false, the arguments
-    are not checked, and the result is NaN or what `out` held.
+    pandas, xarray and Dask input keeps its kind. All but Gaffke's bounds and `gaussian_kl` also
+    take polars expressions, `out` and `where`. `out` is a float64 array for the results. Where the
+    booleans `where` are false, the arguments are not checked, and the result is NaN or what `out`
+    held.
 Compiled code
     These functions work inside numba's ``@njit``, and Cython can ``cimport`` them. There, bad input
     gives NaN.

@@ -97,6 +97,28 @@ def test_the_result_may_be_changed_in_place(uniform):
     assert torch.autograd.grad(loss, risk)[0] == expected
 
 
+def test_a_gradient_scaler_sees_an_overflow_in_half_precision():
+    weight = torch.nn.Parameter(torch.tensor(0.125))
+    optimiser, scaler = torch.optim.SGD([weight], lr=0.01), torch.amp.GradScaler("cpu")
+    for _ in range(2):
+        optimiser.zero_grad()
+        scaler.scale(differentiable.maurer(weight.half(), torch.tensor(1.0), 100)).backward()
+        scaler.step(optimiser)
+        scaler.update()
+    # The first step overflows and is skipped. The second has the true slope.
+    slope = (bounds.maurer(0.125 + 1e-6, 1, 100) - bounds.maurer(0.125 - 1e-6, 1, 100)) / 2e-6
+    assert weight.item() == pytest.approx(0.125 - 0.01 * slope, rel=1e-4)
+
+
+@pytest.mark.parametrize("mode", [torch.no_grad, torch.inference_mode])
+@pytest.mark.parametrize("transform", [lambda function: function, torch.vmap])
+def test_no_derivative_is_missed_where_none_is_recorded(mode, transform):
+    budget = torch.nn.Parameter(torch.tensor([2.0], dtype=torch.float64))
+    with mode():
+        bound = transform(lambda risk: differentiable.kl_budget(risk, budget, 100))(torch.zeros(1))
+    assert bound.item() == pytest.approx(bounds.kl_budget(0, 2, 100))
+
+
 def test_negative_zero_rounds_like_zero():
     assert differentiable.kl_inv_upper(torch.tensor([-0.0]), 0.0) == 0
 

@@ -50,11 +50,11 @@ ON_ARRAYS = Operations(
     np.where, np.maximum, np.log, kernels.ln_1p, np.expm1, core.kl_inv_upper, 2.0**-1022
 )
 
-_Slopes: TypeAlias = tuple[Callable[[], Any], ...]
+Slopes: TypeAlias = tuple[Callable[[], Any], ...]
 """The derivatives in the leading arguments. Each is computed only if it is called."""
 
 
-def _inverse(do: Operations, p: Any, q: Any, n: Any, *, is_upper: bool = True) -> _Slopes:
+def _inverse(do: Operations, p: Any, q: Any, n: Any, *, is_upper: bool = True) -> Slopes:
     """From kl(q, p) = c: dp/dc = p (1 - p) / (p - q); dp/dq is that times a log odds ratio."""
     rest = 1 - p
     spread = p * rest
@@ -69,11 +69,11 @@ def _inverse(do: Operations, p: Any, q: Any, n: Any, *, is_upper: bool = True) -
     return by_q, lambda: steepness / n
 
 
-def _maurer(do: Operations, p: Any, risk: Any, _kl: Any, n: Any, _delta: Any) -> _Slopes:
+def _maurer(do: Operations, p: Any, risk: Any, _kl: Any, n: Any, _delta: Any) -> Slopes:
     return _inverse(do, p, risk, n)
 
 
-def _sampled_maurer(do: Operations, p: Any, *arguments: Any) -> _Slopes:
+def _sampled_maurer(do: Operations, p: Any, *arguments: Any) -> Slopes:
     risk, _kl, n, _delta, draws, mc_delta = arguments
     inner = do.kl_inv_upper(risk, -do.log(mc_delta) / draws)
     by_inner, by_kl = _inverse(do, p, inner, n)
@@ -88,30 +88,30 @@ def _margin(do: Operations, p: Any, risk: Any) -> Any:
     return do.maximum(p - risk, _INSIDE * p)
 
 
-def _risk_plus_margin(do: Operations, p: Any, *_: Any) -> _Slopes:
+def _risk_plus_margin(do: Operations, p: Any, *_: Any) -> Slopes:
     """A budget and a variance are fixed before the data, so nothing may be trained on them."""
     return (lambda: _unless_cut_off(do, p, 1 + 0 * p),)
 
 
-def _mcallester(do: Operations, p: Any, risk: Any, _kl: Any, n: Any, _delta: Any) -> _Slopes:
+def _mcallester(do: Operations, p: Any, risk: Any, _kl: Any, n: Any, _delta: Any) -> Slopes:
     """From (p - risk)^2 = (kl + a constant) / 2n."""
     [by_risk] = _risk_plus_margin(do, p)
     return by_risk, lambda: _unless_cut_off(do, p, 0.25 / n / _margin(do, p, risk))
 
 
-def _lambda(do: Operations, p: Any, risk: Any, _kl: Any, n: Any, _delta: Any) -> _Slopes:
+def _lambda(do: Operations, p: Any, risk: Any, _kl: Any, n: Any, _delta: Any) -> Slopes:
     """From (p - risk)^2 = 2 p (kl + a constant) / n."""
     by_risk = _unless_cut_off(do, p, 2 * p / (p + risk))
     return lambda: by_risk, lambda: by_risk * p / _margin(do, p, risk) / n
 
 
-def _catoni(do: Operations, p: Any, _risk: Any, _kl: Any, n: Any, _delta: Any, t: Any) -> _Slopes:
+def _catoni(do: Operations, p: Any, _risk: Any, _kl: Any, n: Any, _delta: Any, t: Any) -> Slopes:
     """From 1 - p (1 - exp(-t)) = exp(-t risk - (kl + a constant) / n)."""
     by_c = _unless_cut_off(do, p, -1 / do.expm1(-t) - p)
     return lambda: by_c * do.where(t < _STEEPEST, t, _STEEPEST), lambda: by_c / n
 
 
-def _gaussian_kl(do: Operations, total: Any, *arguments: Any) -> _Slopes:
+def _gaussian_kl(do: Operations, total: Any, *arguments: Any) -> Slopes:
     """These are the slopes of each coordinate's term. `total` has a last axis of length 1."""
     mean, var, prior_mean, prior_var = arguments
     precision = do.where(total >= 0, 1 / prior_var, math.nan)
@@ -124,7 +124,7 @@ def _gaussian_kl(do: Operations, total: Any, *arguments: Any) -> _Slopes:
     )
 
 
-_RULES: dict[str, tuple[int, Callable[..., _Slopes]]] = {
+_RULES: dict[str, tuple[int, Callable[..., Slopes]]] = {
     "kl_inv_upper": (2, lambda do, p, q, _c: _inverse(do, p, q, 1)),
     "kl_inv_lower": (2, lambda do, p, q, _c: _inverse(do, p, q, -1, is_upper=False)),
     "hoeffding": (1, _risk_plus_margin),
@@ -145,13 +145,13 @@ DIFFERENTIABLE = dict.fromkeys(core.arguments, 0) | {name: rule[0] for name, rul
 
 
 def check_wanted(name: str, wanted: Sequence[bool], remedy: str) -> None:
-    """Refuse a derivative that is `wanted` in an argument past those."""
+    """Raise `ValueError` if a derivative is `wanted` in an argument that has none."""
     count = DIFFERENTIABLE[name]
     if True in wanted[count:]:
         argument = core.arguments[name][wanted.index(True, count)]
         raise ValueError(f"{name} has no derivative in {argument}: {remedy}")
 
 
-def slopes(name: str, operations: Operations, value: Any, *arguments: Any) -> _Slopes:
+def slopes(name: str, operations: Operations, value: Any, *arguments: Any) -> Slopes:
     """Return the derivatives of the formula, which has this `value` at these `arguments`."""
     return _RULES[name][1](operations, value, *arguments)

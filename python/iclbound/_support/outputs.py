@@ -36,10 +36,16 @@ def call_into(formula: Callable[..., Any], arguments: Sequence[Any], out: Out, w
 
 def _at_selected(formula: Callable[..., Any], *values: Any) -> Any:
     """Return the formula where the last of `values` is true, and NaN elsewhere."""
-    *arguments, where = map(as_floats, [*core.arguments[formula.__name__], "where"], values)
+    names = [*core.arguments[formula.__name__], "where"]
+    *arguments, where = arrays = list(map(as_floats, names, values))
     if not ((where == 0) | (where == 1)).all():
         raise ValueError("where must hold only true and false")
-    shape = np.broadcast_shapes(where.shape, *(argument.shape for argument in arguments))
+    try:
+        shape = np.broadcast_shapes(*(array.shape for array in arrays))
+    except ValueError:
+        named = zip(names, arrays, strict=True)
+        shapes = ", ".join(f"{name} is {array.shape}" for name, array in named if array.ndim)
+        raise ValueError(f"these shapes do not broadcast together: {shapes}") from None
     positions = np.flatnonzero(np.broadcast_to(where == 1, shape))
     columns = [np.broadcast_to(x, shape).ravel()[positions] if x.ndim else x for x in arguments]
     results = np.full(shape, np.nan)
@@ -58,7 +64,7 @@ def _at_selected(formula: Callable[..., Any], *values: Any) -> Any:
 
 
 def _first_refused(formula: Callable[..., Any], columns: Sequence[Floats], rows: int) -> int:
-    """Find it by bisection."""
+    """Return the first of the `rows` that `formula` refuses, by bisection."""
     low, high = 0, rows
     while high - low > 1:
         middle = (low + high) // 2

@@ -22,7 +22,7 @@ from iclbound._support.extras import require
 
 require("torch", "torch")
 
-from iclbound.torch.autograd import evaluate  # noqa: E402
+from iclbound.torch.eager import evaluate  # noqa: E402
 from iclbound.torch.logits import logit_kl  # noqa: E402
 
 __all__ = ["logit_kl"]

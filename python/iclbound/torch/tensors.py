@@ -24,7 +24,7 @@ def to_core(value: Value) -> Any:
     return array if array.dtype.kind == "c" else array.astype(np.float64, order="C", copy=False)
 
 
-def result_kind(*values: Value) -> tuple[torch.dtype, torch.device]:
+def common_kind(*values: Value) -> tuple[torch.dtype, torch.device]:
     """Return the common floating dtype of the tensors among `values`, and their device."""
     dtype, device = None, CPU
     for value in values:
