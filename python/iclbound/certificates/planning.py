@@ -104,7 +104,7 @@ def examples_needed_to_compare(
     ------
     ValueError
         If `gain` + `margin` is not above 0, or over a million examples would be needed. `margin`
-        goes from -0.5 to 0.5, `power` from 0.5 to 0.999999 and `delta` from 1e-10 to 0.5.
+        goes from -0.5 to 0.5, `power` from 0.5 to 0.999999 and `delta` from 1e-10 to 0.25.
 
     Examples
     --------
@@ -113,7 +113,7 @@ def examples_needed_to_compare(
     """
     disagreement = between("disagreement", disagreement, 0, 1)
     gain, margin = between("gain", gain, -1, 1), between("margin", margin, -0.5, 0.5)
-    power, delta = between("power", power, 0.5, 0.999999), between("delta", delta, 1e-10, 0.5)
+    power, delta = between("power", power, 0.5, 0.999999), between("delta", delta, 1e-10, 0.25)
     if abs(gain) > disagreement:
         raise ValueError(f"gain is {gain}, but cannot be larger than disagreement, {disagreement}")
     if (room := gain + margin) <= 0:

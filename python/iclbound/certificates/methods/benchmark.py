@@ -90,9 +90,9 @@ class Benchmark(OverSubtasks, RiskCertificate):
         sizes, parts = [one.n for one in subtasks], _parts(tried, two_sided, slices)
         if slices and len(sizes) * len(table.names) > MOST_BOUNDS:
             raise ValueError(
-                f"{len(table.names):,} candidates on {len(sizes):,} subtasks make more than "
-                f"{MOST_BOUNDS:,} slices: merge some subtasks, or leave out some candidates "
-                "(--ignore), which still count as tried"
+                f"each candidate on each subtask is a slice, which makes {len(table.names):,} x "
+                f"{len(sizes):,}, more than {MOST_BOUNDS:,} slices: merge some subtasks, or leave "
+                "out some candidates (--ignore), which still count as tried"
             )
         share = core.share_of(delta, parts)
         slice_share = core.share_of(delta, parts * len(sizes)) if slices else None
