@@ -121,8 +121,8 @@ def on_columns(times: int, folder: Path) -> Iterator[Job]:
     yield Job("`certify_classifier`", size, call, words, {"truth": a, "guess": b})
     call = partial(iclbound.certify_sequence, truth, values="scores")
     yield Job("`certify_sequence`", size, call, "certify --sequence --values scores", {"m": truth})
-    target = {"values": "scores", "min_score": truth.mean()}
-    yield Job("the same, streamed", size, lambda: iclbound.certify_sequence(iter(truth), **target))
+    target = {"values": "scores", "min_score": 0.99, "give_up": False}
+    yield Job("a streamed sequence", size, lambda: iclbound.certify_sequence(iter(truth), **target))
 
 
 def others(times: int, folder: Path) -> Iterator[Job]:
@@ -130,7 +130,7 @@ def others(times: int, folder: Path) -> Iterator[Job]:
     call = partial(iclbound.examples_needed_to_compare, 0.15, margin=margin)
     words = f"plan --compare --disagreement 0.15 --margin {margin}"
     yield Job("`examples_needed_to_compare`", f"margin {margin}", call, words)
-    right = (skills(np.random.default_rng(times), 1000, 200 * times) > 0.5).astype(int)
+    right = (skills(np.random.default_rng(times), 2000, 200 * times) > 0.5).astype(int)
     made, size = iclbound.certify(right, values="correct"), f"{200 * times:,} candidates"
     yield Job("`to_json`", size, made.to_json, "certify --values correct --json", named(right))
     yield Job("`from_json`", size, partial(Certificate.from_json, made.to_json()))
