@@ -59,7 +59,7 @@ def certify(
         "errors" or "correct" (0 or 1 only), "losses" or "scores" (anywhere in [0, 1]). Required
         unless the table is a log that states it.
     delta
-        The probability that the certificate is wrong.
+        The probability that the certificate is wrong. A gate takes at most 0.5.
     scale
         The least and the greatest possible loss or score, such as (1, 5), if not 0 and 1.
     reduce
@@ -108,7 +108,7 @@ def certify(
         `clusters`; if `tried` is below the number of columns, or above it with `holdout`; or if
         missing results were counted as failures and `two_sided` is set. The limits are 1e6
         candidates, 1e11 cells, 1e8 results from an iterator, 1e15 for `tried` and 2**32 - 1 for
-        `seed`.
+        `seed`. A benchmark may have 100,000 subtasks, 20,000 candidates and 20,000 slices in all.
 
     Examples
     --------

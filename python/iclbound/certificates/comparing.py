@@ -141,8 +141,8 @@ def rank(
     Raises
     ------
     ValueError
-        Where `certify` does; if there are fewer than 2 candidates or more than 500; or if missing
-        results were counted as failures.
+        Where `certify` does; if there are fewer than 2 candidates or more than 500; if their pairs
+        times the examples exceed 2e9; or if missing results were counted as failures.
 
     Examples
     --------
