@@ -54,8 +54,14 @@ CASES = {
         [SCORES[:, 0]],
     ),
     "classifier": (certificates.certify_classifier(*ERRORS.T[1:], positive=0), ERRORS.T[1:]),
-    "binomial_race": (choose(range(3), ERRORS, lambda i, row: row[i], values="errors"), ()),
-    "gaffke_race": (choose(range(3), SCORES, lambda i, row: row[i], values="scores"), ()),
+    "binomial_race": (
+        choose(range(3), ERRORS, lambda i, row: row[i], values="errors", repeats="keep"),
+        (),
+    ),
+    "gaffke_race": (
+        choose(range(3), SCORES, lambda i, row: row[i], values="scores", repeats="keep"),
+        (),
+    ),
     "unranked": made(certificates.rank, ERRORS[:, 1:], values="errors"),
     "pooled": made(
         certificates.certify,
