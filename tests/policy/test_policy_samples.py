@@ -1,3 +1,4 @@
+import contextlib
 import dataclasses
 
 import numpy as np
@@ -82,6 +83,30 @@ def test_an_answer_covers_the_truth(names, boost, count, beta, reward_range):
         assert -1e-9 <= found.optimal_objective <= 1 + 1e-9
     assert np.sum(np.logical_not(covered), axis=0).max() <= 2
     assert boost != 0.5 or len(covered) == 40
+
+
+@pytest.mark.parametrize("source, other", [("teacher", "current"), ("current", "teacher")])
+def test_a_declared_range_allows_for_a_part_that_chance_hides(source, other):
+    random, hidden = np.random.default_rng(0), np.arange(1000) < 100
+    logits = {source: 0.7 * random.standard_normal(1000) - 8 * hidden, other: np.zeros(1000)}
+    current, teacher = (policy.optimal(logits[name], 0 * hidden, 1.0) for name in sorted(logits))
+    reward = np.where(hidden, 1, random.random(1000) / 2)
+    truth, covered = policy.decompose(current, teacher, reward, 0.5), []
+    for run in draw(current, teacher, reward, [source] * 1000, 100):
+        with contextlib.suppress(ValueError):
+            found = policy.decompose_samples(*run, 0.5, sampled_from=source, reward_range=(0, 1))
+            miss = abs(found.variational_gap - truth.variational_gap)
+            covered.append(miss < 3 * found.variational_gap_se)
+    assert len(covered) > 20 and np.mean(covered) >= 0.95
+
+
+def test_rollouts_are_taken_to_be_the_teachers_only_if_they_plainly_are():
+    for source in ("teacher", "current"):
+        with pytest.raises(ValueError, match="either policy may have drawn"):
+            policy.decompose_samples(*rollouts(source, 50), 1.0)
+    many = rollouts("teacher", 2000)
+    named = policy.decompose_samples(*many, 1.0, sampled_from="teacher")
+    assert policy.decompose_samples(*many, 1.0).variational_gap == named.variational_gap
 
 
 def test_long_rollouts_do_not_overflow_and_show_that_they_say_little():

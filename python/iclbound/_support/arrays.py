@@ -42,6 +42,14 @@ def as_floats(name: str, value: object) -> Floats:
     return floats if floats.flags.aligned else floats.copy()
 
 
+def refuse(name: str, values: Floats, bad: NDArray[np.bool_], accepted: str) -> None:
+    """Raise for the first of `values` that is `bad`, if there is one."""
+    if bad.any():
+        index = np.unravel_index(bad.argmax(), bad.shape)
+        place = [int(axis) for axis in index] or ""
+        raise ValueError(f"{name}{place} is {values[index]}, but must be {accepted}")
+
+
 def convert_and_call(
     function: Callable[..., Any], names: Sequence[str], arguments: Sequence[Any]
 ) -> Any:

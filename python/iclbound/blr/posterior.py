@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from iclbound._support.arrays import Floats, as_floats
+from iclbound._support.arrays import Floats, as_floats, refuse
 from iclbound._support.checks import check_seed, probability, whole_number
 from iclbound._support.frames import to_frame
 from iclbound._support.subnormals import keeps_subnormals
@@ -237,7 +237,5 @@ def _column_names(x: object) -> tuple[Hashable, ...] | None:
 def _checked_values(name: str, values: object) -> Floats:
     array = as_floats(name, values)
     if not -_LARGEST_VALUE <= array.min(initial=0.0) <= array.max(initial=0.0) <= _LARGEST_VALUE:
-        index = np.unravel_index(np.argmin(abs(array) <= _LARGEST_VALUE), array.shape)
-        place = str([int(i) for i in index]) if index else ""
-        raise ValueError(f"{name}{place} is {array[index]}, but must be in [-1e50, 1e50]")
+        refuse(name, array, ~(abs(array) <= _LARGEST_VALUE), "in [-1e50, 1e50]")
     return array

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from iclbound._support.arrays import Floats, as_floats
+from iclbound._support.arrays import Floats, as_floats, refuse
 from iclbound._support.trials import require_memory
 
 Logits: TypeAlias = Any
@@ -57,14 +57,6 @@ def within(name: str, values: Logits, low: float, high: float) -> Floats:
     if array.size and not low <= array.min() <= array.max() <= high:
         refuse(name, array, ~((array >= low) & (array <= high)), f"in [{low:g}, {high:g}]")
     return array
-
-
-def refuse(name: str, values: Floats, bad: NDArray[np.bool_], accepted: str) -> None:
-    """Raise for the first of `values` that is `bad`, if there is one."""
-    if bad.any():
-        index = np.unravel_index(bad.argmax(), bad.shape)
-        place = [int(axis) for axis in index] or ""
-        raise ValueError(f"{name}{place} is {values[index]}, but must be {accepted}")
 
 
 class Layout(NamedTuple):

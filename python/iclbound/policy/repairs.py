@@ -8,11 +8,11 @@ import numpy as np
 
 from iclbound import bounds
 from iclbound._core import policy as core
-from iclbound._support.arrays import Floats
+from iclbound._support.arrays import Floats, refuse
 from iclbound._support.checks import between
 from iclbound._support.subnormals import keeps_subnormals
 from iclbound._support.trials import require_memory
-from iclbound.policy.arguments import Logits, doubles, refuse, within
+from iclbound.policy.arguments import Logits, doubles, within
 
 MAX_FEATURES = 1024
 LARGEST_FEATURE = 1e6

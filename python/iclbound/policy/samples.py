@@ -15,9 +15,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from iclbound._support.arrays import Floats
+from iclbound._support.arrays import Floats, refuse
 from iclbound._support.checks import between
-from iclbound.policy.arguments import Logits, doubles, refuse, rows, unpack
+from iclbound.policy.arguments import Logits, doubles, rows, unpack
 from iclbound.policy.results import SampledDecomposition
 
 Mask = NDArray[np.bool_]
@@ -25,6 +25,8 @@ Mask = NDArray[np.bool_]
 # By Markov's inequality, rollouts are this much likelier (in nats) under a policy that did not draw
 # them with probability below 1e-13.
 _IMPLAUSIBLE = 30.0
+# The same with probability below 1e-6.
+_DECISIVE = 14.0
 _LARGEST_REWARD = 1e100
 # The fewest effective rollouts for a policy whose unseen rollouts have no known range.
 _ENOUGH = 30
@@ -63,10 +65,13 @@ class _Weights(NamedTuple):
         variance = np.maximum(1 / self.effective - 1 / self.shares.shape[-1], 0.0)
         return np.asarray(np.exp(self.log_mean) * np.sqrt(variance))
 
-    @property
-    def unseen(self) -> Floats:
-        """The share of the policy that may be unlike every rollout."""
-        return np.minimum(np.maximum(self.shortfall - self.error, 0.0) + 2 / self.effective, 1.0)
+    def unseen(self, own: Floats, cautious: bool) -> Floats:
+        """The share of the policy that may be unlike every rollout, `own` of which it drew.
+
+        Chance can both cause a shortfall and hide one. To be `cautious` is to allow for the second.
+        """
+        missing = np.maximum(self.shortfall + (self.error if cautious else -self.error), 0.0)
+        return np.minimum(missing + 2 / self.effective, 2 / np.maximum(own, 2))
 
     @property
     def falls_short(self) -> Mask:
@@ -80,7 +85,7 @@ def decompose_samples(
     reward: Logits,
     beta: float,
     *,
-    sampled_from: Literal["teacher", "current"] | Sequence[str] | NDArray[np.str_] = "teacher",
+    sampled_from: Literal["teacher", "current"] | Sequence[str] | NDArray[np.str_] | None = None,
     reward_range: tuple[float, float] | None = None,
 ) -> SampledDecomposition:
     """Estimate `decompose` from rollouts that have one reward each.
@@ -94,7 +99,8 @@ def decompose_samples(
         over independent rollouts for one prompt.
     sampled_from
         The policy that drew them at temperature 1, or that name for each rollout. Use both
-        policies where you can: a concentrated teacher's rollouts say little about the other.
+        policies where you can: a concentrated teacher's rollouts say little about the other. It may
+        be left out if they are plainly the teacher's.
     reward_range
         The lowest and highest reward of any rollout, drawn or not. With it, too little evidence on
         the current policy gives wide errors in place of a refusal.
@@ -102,8 +108,9 @@ def decompose_samples(
     Raises
     ------
     ValueError
-        If the rollouts cannot support an estimate, evidently came from the other policy, or have a
-        value that is NaN or infinite (-inf is accepted for the policy that did not draw one).
+        If the rollouts cannot support an estimate, evidently came from the other policy, may have
+        come from either and `sampled_from` is left out, or have a value that is NaN or infinite
+        (-inf is accepted for the policy that did not draw one).
 
     Examples
     --------
@@ -132,7 +139,8 @@ def decompose_samples(
         log_ratio = np.where(teacher.shares > 0, teacher_logp - current_logp, 0.0)
         kl = np.maximum(_sum(teacher.shares * log_ratio), 0.0)
         own_reward, optimal_reward = _sum(teacher.shares * reward), _sum(optimal.shares * reward)
-        _check_teacher(teacher, _sum(from_teacher))
+        by_teacher, by_current = _sum(from_teacher), _sum(~from_teacher)
+        _check_teacher(teacher, by_teacher)
         if declared is None:
             low, high = reward.min(-1, keepdims=True), reward.max(-1, keepdims=True)
             bracket = kl + (np.concatenate([low, high], -1) - own_reward) / beta
@@ -148,7 +156,9 @@ def decompose_samples(
             on_reward, on_kl, on_optimal_reward, optimal.shares - current.shares, beta
         )
         spreads = np.concatenate([_spread(each, from_teacher) for each in influences], -1)
-        shifts = _largest_shifts(teacher, current, optimal_reward, log_z, low, high, beta)
+        cautious, count = declared is not None, reward.shape[-1]
+        unseen = teacher.unseen(by_teacher, cautious), current.unseen(by_current, cautious)
+        shifts = _largest_shifts(*unseen, count, optimal_reward, log_z, low, high, beta)
         # Three errors then reach over the whole shift, and over two spreads beyond it.
         errors = np.nan_to_num(np.hypot(spreads, shifts / 2), nan=np.inf, posinf=np.inf)
 
@@ -189,8 +199,9 @@ def _spread(influences: Floats, from_teacher: Mask) -> Floats:
 
 
 def _largest_shifts(
-    teacher: _Weights,
-    current: _Weights,
+    teacher_unseen: Floats,
+    current_unseen: Floats,
+    count: int,
     optimal_reward: Floats,
     log_z: Floats,
     low: Floats,
@@ -202,16 +213,16 @@ def _largest_shifts(
     # The optimal policy's KL is largest when that part is rare, and its reward high.
     level, rarity = np.mgrid[0:1:5j, 0:1:6j].reshape(2, -1)
     rewards, log_part = low + (high - low) * level, (low - high) * level * rarity / beta
-    part = np.log(current.unseen) + log_part + rewards / beta
-    rest = np.log(current.unseen) + np.log1p(-np.exp(log_part)) + low / beta
-    moved_log_z = np.logaddexp(np.log1p(-current.unseen) + log_z, np.logaddexp(part, rest))
+    part = np.log(current_unseen) + log_part + rewards / beta
+    rest = np.log(current_unseen) + np.log1p(-np.exp(log_part)) + low / beta
+    moved_log_z = np.logaddexp(np.log1p(-current_unseen) + log_z, np.logaddexp(part, rest))
     reward_moves = np.exp(part - moved_log_z) * (rewards - optimal_reward)
     reward_moves += np.exp(rest - moved_log_z) * (low - optimal_reward)
     zero = np.zeros_like(rewards)
     by_current = _fields(zero, zero, reward_moves, moved_log_z - log_z, beta)
     # A part of the teacher that n rollouts all miss has a log-ratio of the order of ln n.
-    unseen, log_count = teacher.unseen + zero, math.log(teacher.shares.shape[-1])
-    by_teacher = _fields(-unseen * (high - low), unseen * log_count, zero, zero, beta)
+    unseen = teacher_unseen + zero
+    by_teacher = _fields(-unseen * (high - low), unseen * math.log(count), zero, zero, beta)
     shifts: Floats = (np.abs(by_current) + np.abs(by_teacher)).max(-1)
     return np.moveaxis(shifts, 0, -1)
 
@@ -283,7 +294,7 @@ def _read_rollouts(
     """Check and broadcast the arguments, and say which rollouts the teacher drew."""
     given = {"current_logp": current, "teacher_logp": teacher, "reward": reward}
     arrays = {name: doubles(name, values) for name, values in given.items()}
-    names = np.asarray(sampled_from, dtype=str)
+    names = np.asarray("teacher" if sampled_from is None else sampled_from, dtype=str)
     if unknown := names[(names != "teacher") & (names != "current")][:1].tolist():
         raise ValueError(f"sampled_from has {unknown[0]!r}, but must be 'teacher' or 'current'")
     if names.ndim:
@@ -310,5 +321,13 @@ def _read_rollouts(
             raise ValueError(
                 f"the rollouts are {evidence:.0f} nats likelier under the {other} policy, so the "
                 f"{name} policy did not draw them: pass sampled_from={other!r} if that did"
+            )
+    if sampled_from is None:
+        # From the arrays as given, so that a rollout counts once however it is broadcast.
+        lead = arrays["teacher_logp"] - arrays["current_logp"]
+        if lead.any() and lead.sum() < _DECISIVE:
+            raise ValueError(
+                "either policy may have drawn these rollouts, and the estimates depend on which: "
+                "pass sampled_from='teacher' or 'current', or a list with each rollout's name"
             )
     return current, teacher, reward, from_teacher

@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 
 from iclbound._core import papers as printed
 from iclbound._core import policy as core
-from iclbound._support.arrays import Floats
+from iclbound._support.arrays import Floats, refuse
 from iclbound._support.checks import between, check_seed, probability, whole_number
 from iclbound._support.trials import Moments, Progress, require_memory
-from iclbound.policy.arguments import Logits, refuse
+from iclbound.policy.arguments import Logits
 from iclbound.policy.noise import DEFAULT_BETAS
 from iclbound.policy.repairs import (
     LARGEST_FEATURE,
