@@ -280,24 +280,7 @@ End Bands.
 
 Local Notation bits := (F.PtoP 90).
 
-(** [tail_step] builds the binomial coefficient on its way. *)
-Definition ways (size first : N) : I.type :=
-  let one := whole bits 1 in
-  snd (fst (N.iter first (tail_step bits (Z.of_N size) one (whole bits 0)) (0%Z, one, one))).
-
-Lemma ways_encloses size first :
-  (first <= size)%N -> encloses (ways size first) (C (N.to_nat size) (N.to_nat first)).
-Proof.
-  intros Hfirst.
-  unfold ways.
-  rewrite Nnat.N2Nat.inj_iter, <- N_nat_Z.
-  assert (Hzero : encloses (whole bits 0) (1 - 1))
-    by (rewrite Rminus_diag_eq; auto with enclosure).
-  pose proof (tail_steps bits (N.to_nat size) _ _ 1 (N.to_nat first) (whole_encloses bits 1) Hzero
-                ltac:(lia)) as Hsteps.
-  destruct (Nat.iter _ _ _) as [[steps last] total].
-  now rewrite pow1, Rmult_1_r in Hsteps.
-Qed.
+Definition ways : N -> N -> I.type := choices bits.
 
 Definition integer (x : bigZ) : term := Exact (Dyadic x 0).
 
@@ -335,7 +318,7 @@ Proof.
   assert (Hrange : encloses range exact).
   { unfold exact, rate.
     rewrite mass_explicit, Rmult_assoc, <- Nnat.N2Nat.inj_sub, <- !value_integer by lia.
-    apply times_encloses; [now apply ways_encloses |].
+    apply times_encloses; [now apply choices_encloses |].
     set (p := (integer x / integer full)%term).
     apply (enclose_sound bits (Power p first * Power (1 - p) (size - first))). }
   destruct (I.lower range) as [| m e]; [assumption |].

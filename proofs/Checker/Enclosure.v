@@ -122,6 +122,16 @@ Proof.
   lra.
 Qed.
 
+Lemma between_encloses a b x y z :
+  encloses a x -> encloses b z -> x <= y <= z ->
+  encloses (I.meet (I.upper_extent a) (I.lower_extent b)) y.
+Proof.
+  intros Hx Hz [Hlow Hhigh].
+  apply I.meet_correct.
+  - now apply I.upper_extent_correct with x.
+  - now apply I.lower_extent_correct with z.
+Qed.
+
 Lemma undefined_encloses range x : contains (I.convert range) Xnan -> encloses range x.
 Proof.
   unfold encloses.

@@ -24,17 +24,22 @@ Let evidence (n : N) (u : number) : purses -> I.type :=
   fold_right (fun '(bet, held) => plus bits (over bits held (power bits (stake bet u) n)))
     (whole bits 0).
 
+(** A bound of 1 needs no evidence. *)
+Definition judge_step (level : I.type) (n : N) (u : number) (state : purses) : verdict :=
+  match decide bits (1 <= Exact u) with
+  | Proved => Proved
+  | _ => nonnegative (minus bits (evidence n u state) level)
+  end.
+
 Fixpoint follow (level : I.type) (n : N) (state : purses) (steps : list (number * number)) :=
   match steps with
   | [] => Proved
   | (x, u) :: rest =>
       let state := play x state in
-      let verdict :=
-        match decide bits (1 <= Exact u) with
-        | Proved => Proved
-        | _ => nonnegative (minus bits (evidence (N.succ n) u state) level)
-        end in
-      match verdict with Proved => follow level (N.succ n) state rest | other => other end
+      match judge_step level (N.succ n) u state with
+      | Proved => follow level (N.succ n) state rest
+      | other => other
+      end
   end.
 
 Let level : term := Count (N.of_nat (length bets)) / delta.
@@ -79,12 +84,28 @@ Qed.
 Hypothesis some_bet : 0 < INR (length bets).
 Hypothesis bets_range : holds (proper_bets bets).
 
-Lemma step_sound seen n u state :
-  tracks seen bets state -> length seen = N.to_nat n -> (forall x, In x seen -> x <= 1) ->
-  0 <= real u -> nonnegative (minus bits (evidence n u state) (enclose bits level)) = Proved ->
+(** The [state] and the count [n] are those after the losses [seen]. *)
+Let reached (seen : list R) (n : N) (state : purses) : Prop :=
+  tracks seen bets state /\ length seen = N.to_nat n /\ forall x, In x seen -> x <= 1.
+
+Lemma reached_next seen n state x :
+  reached seen n state -> real x <= 1 -> reached (seen ++ [real x]) (N.succ n) (play x state).
+Proof.
+  intros (Htracks & Hlength & Hseen) Hx.
+  repeat split.
+  - now apply play_tracks.
+  - rewrite app_length.
+    simpl.
+    lia.
+  - intros y [Hy | [<- | []]]%in_app_or; auto.
+Qed.
+
+Lemma evidence_suffices seen n u state :
+  reached seen n state -> 0 <= real u ->
+  nonnegative (minus bits (evidence n u state) (enclose bits level)) = Proved ->
   betting_sequence (map real bets) seen (value delta) <= real u.
 Proof.
-  intros Htracks Hlength Hseen Hu Hwins.
+  intros (Htracks & Hlength & Hseen) Hu Hwins.
   apply minus_sound
     with (1 := enclose_sound _ _) (2 := evidence_encloses _ n u _ _ Htracks) in Hwins.
   simpl in Hwins.
@@ -101,34 +122,35 @@ Proof.
   nra.
 Qed.
 
+Lemma step_sound seen n u state :
+  reached seen n state -> 0 <= real u -> judge_step (enclose bits level) n u state = Proved ->
+  betting_sequence (map real bets) seen (value delta) <= real u.
+Proof.
+  intros Hreached Hu.
+  unfold judge_step.
+  destruct (decide bits _) eqn:Htrivial; [| now apply evidence_suffices ..].
+  intros _.
+  apply decide_sound in Htrivial.
+  apply Rle_trans with (2 := Htrivial), betting_mixture_range.
+Qed.
+
 Lemma follow_sound step after before :
   forall seen n state,
-  tracks seen bets state -> length seen = N.to_nat n -> (forall x, In x seen -> x <= 1) ->
-  holds (in_range (before ++ step :: after)) ->
+  reached seen n state -> holds (in_range (before ++ step :: after)) ->
   follow (enclose bits level) n state (before ++ step :: after) = Proved ->
   betting_sequence (map real bets) (seen ++ map (fun s => real (fst s)) (before ++ [step]))
     (value delta) <= real (snd step).
 Proof.
-  assert (Hgrow : forall seen n x,
-    length seen = N.to_nat n -> (forall y, In y seen -> y <= 1) -> x <= 1 ->
-    length (seen ++ [x]) = N.to_nat (N.succ n) /\ forall y, In y (seen ++ [x]) -> y <= 1).
-  { intros seen n x Hlength Hseen Hx.
-    rewrite app_length.
-    split; [simpl; lia |].
-    intros y [Hy | [<- | []]]%in_app_or; auto. }
-  induction before as [| [x u] before IH]; [destruct step as [x u] |];
-    intros seen n state Htracks%(play_tracks _ x) Hlength Hseen [[Hx Hu] Hrest];
-    destruct (Hgrow seen n (real x) Hlength Hseen Hx) as [Hlonger Hall];
+  induction before as [| [x u] before IH]; intros seen n state Hreached.
+  - destruct step as [x u].
+    intros [[Hx Hu] _].
     cbn [app follow map fst snd].
-  - destruct (decide bits _) eqn:Htrivial.
-    + intros _.
-      apply decide_sound in Htrivial.
-      apply Rle_trans with (2 := Htrivial), betting_mixture_range.
-    + destruct (nonnegative _) eqn:Hwins; [eauto using step_sound | discriminate ..].
-    + destruct (nonnegative _) eqn:Hwins; [eauto using step_sound | discriminate ..].
-  - destruct (match decide bits _ with Proved => _ | _ => _ end); try discriminate.
-    intros Hfollow.
-    apply IH with (1 := Htracks) in Hfollow; auto.
+    destruct (judge_step _ _ _ _) eqn:Hstep; [intros _ | discriminate ..].
+    now apply step_sound with (3 := Hstep); [apply reached_next |].
+  - intros [[Hx _] Hrest].
+    cbn [app follow map fst snd].
+    destruct (judge_step _ _ _ _); [intros Hfollow | discriminate ..].
+    apply IH with (1 := reached_next _ _ _ x Hreached Hx) in Hfollow; [| assumption].
     now rewrite <- app_assoc in Hfollow.
 Qed.
 
@@ -143,11 +165,16 @@ Proof.
   intros Hfollow before step after ->.
   apply follow_sound with (seen := []) in Hfollow; try easy.
   - destruct bets; [simpl in Hlevel; lra | apply lt_0_INR; simpl; lia].
-  - clear.
+  - split; [clear | easy].
     induction bets; constructor; [split; [reflexivity | apply whole_encloses] | assumption].
 Qed.
 
+(** The powers take most of the time, and half as long if each number fits in a machine word. So the
+    first attempt has 62 bits. *)
+Definition fewer_bits (bits : F.precision) : F.precision := BigZ.BigZ.sub bits (F.PtoP 58).
+
 #[global] Hint Extern 0 (finds ?hint _ (covers_path (map real ?bets) ?steps ?delta)) =>
   let delta := reify_term delta in
-  tested_by (attempt_finds hint _ _ (fun bits => decide_path_sound bits bets delta steps))
+  tested_by
+    (attempt_finds hint _ _ (fun bits => decide_path_sound (fewer_bits bits) bets delta steps))
   : checker.
