@@ -4,6 +4,7 @@
 
 From Iclbound Require Certificates.Betting Certificates.Binomial Certificates.Comparison.
 From Iclbound Require Certificates.Posterior Certificates.RandomPrompts.
+From Iclbound Require Certificates.SampledPosterior.
 From Iclbound Require Import Certificates.Shared.Bets Examples.
 
 Definition zero : number := dyadic 0 0.
@@ -111,6 +112,12 @@ End Compared.
 Definition posterior_instance c (Hc : Posterior.condition c) :=
   Posterior.posterior_valid c Hc _ _ data (fun _ => any) loss
     (fun _ => PacBayes.finite_proper_loss prior loss loss_range).
+
+Definition sampled_posterior_instance c (Hc : SampledPosterior.condition c) :=
+  SampledPosterior.sampled_posterior_valid c Hc _ _ _ data (fun _ => any) loss (fun _ => learn_any)
+    (fun _ _ => Distribution.point true) (loss 0)
+    (fun _ => PacBayes.finite_proper_loss prior loss loss_range) (loss_range 0)
+    (fun _ => worst_covers).
 
 Definition random_prompts_instance c (Hc : RandomPrompts.condition c) :=
   let used := RandomPrompts.used c in

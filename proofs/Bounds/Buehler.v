@@ -207,6 +207,15 @@ Proof.
   ring.
 Qed.
 
+Let bump (event : bool) (count : nat) : nat := if event then S count else count.
+
+Lemma errors_bumped event (x : X) s : errors event (x :: s) = bump (event x) (errors event s).
+Proof.
+  unfold errors.
+  simpl.
+  now destruct (event x).
+Qed.
+
 (** Given how many rows have each verdict, the errors under each are independent and binomial. *)
 Lemma errors_by_verdict n : forall f : nat -> nat -> nat -> nat -> R,
   E[ s <- iid data n | f (errors passed s) (errors flagged s)
@@ -218,15 +227,10 @@ Lemma errors_by_verdict n : forall f : nat -> nat -> nat -> nat -> R,
 Proof.
   set (mean n0 n1 g := binomial_mean n1 (rate_among flagged) (fun j =>
                        binomial_mean n0 (rate_among passed) (fun i => g i j))).
-  set (bump (event : bool) k := if event then S k else k).
-  assert (Hbump : forall event x s, errors event (x :: s) = bump (event (x : X)) (errors event s)).
-  { intros event x s.
-    unfold errors.
-    simpl.
-    now destruct (event x). }
   induction n as [| n IH]; intros f.
   { rewrite !expect_iid_0.
     now cbn [errors filter length]; rewrite !binomial_mean_0. }
+  (* [f] after one more row, whose verdict is [v] and whose error is [w]. *)
   set (after v w n0 n1 i j :=
     f (bump (negb v) n0) (bump v n1) (bump (negb v && w)%bool i) (bump (v && w)%bool j)).
   rewrite !expect_iid_S.
@@ -235,7 +239,8 @@ Proof.
        etransitivity; [| apply (IH (after (flagged x) (wrong x)))].
        apply expect_ext.
        intros s.
-       now rewrite !Hbump. }
+       now rewrite !errors_bumped. }
+  (* Fix the other rows, and average each side over the new one. *)
   do 2 (rewrite expect_swap; symmetry).
   apply expect_ext.
   intros s.
@@ -243,10 +248,11 @@ Proof.
   set (n1 := errors flagged s).
   etransitivity; [apply (expect_by_verdict (fun v w => mean n0 n1 (after v w n0 n1))) |].
   symmetry.
-  erewrite expect_ext by (intros x; now rewrite !Hbump).
+  erewrite expect_ext by (intros x; now rewrite !errors_bumped).
   etransitivity.
   { apply (expect_by_verdict (fun v _ =>
       mean (bump (negb v) n0) (bump v n1) (f (bump (negb v) n0) (bump v n1)))). }
+  (* What is left is Pascal's rule, once for each verdict. *)
   unfold mean, after.
   cbn [bump negb andb].
   rewrite binomial_mean_S.

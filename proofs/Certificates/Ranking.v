@@ -1,6 +1,7 @@
 (** Ranks by Gaffke's bound, for losses in [0, 1]. *)
 
 From Iclbound Require Export Certificates.Shared.Means Certificates.Shared.Ranks.
+From Iclbound Require Certificates.Shared.Differences.
 
 Record plan := { n : N; tried : N; delta : number; share : number }.
 
@@ -15,7 +16,7 @@ Context {X : Type} (data : distribution X) (loss : nat -> X -> R).
 
 Definition risk (i : nat) : R := expect data (loss i).
 
-Definition paired (i j : nat) (x : X) : R := paired_loss (loss i x) (loss j x).
+Let paired := Differences.paired loss.
 
 Definition unlucky (p : plan) : list X -> Prop :=
   some_false_win risk (fun i j => misses by_gaffke data Upper (real (share p)) (paired i j))
@@ -35,18 +36,12 @@ Theorem ranking_valid c : condition c -> statement c.
 Proof.
   intros Hcondition X data loss Hloss.
   pose proof Hcondition as ([Hshare _] & _).
-  assert (Hpairs : forall i j x, admits by_gaffke (paired loss i j x)).
-  { intros i j x.
-    generalize (Hloss i x) (Hloss j x).
-    unfold paired, paired_loss.
-    simpl.
-    lra. }
+  pose proof (Differences.paired_range loss Hloss) as Hpairs.
   apply ranks_sound with (3 := Hcondition).
   - intros i j.
-    apply misses_rarely; [trivial | lra].
+    apply misses_rarely; [apply Hpairs | lra].
   - intros e bound i j sample Hlucky [Hlength Hshows] Hsupports.
-    replace (paired_loss _ _) with (expect data (paired loss i j)).
-    + now apply (supported_bound by_gaffke data _ (Hpairs i j) Upper (n c) _ e _ _ Hlucky).
-    + unfold paired, paired_loss, Rdiv.
-      now rewrite expect_scale_right, expect_plus, expect_minus, expect_const.
+    unfold paired_loss, risk.
+    rewrite <- Differences.expect_paired.
+    now apply (supported_bound by_gaffke data _ (Hpairs i j) Upper (n c) _ e _ _ Hlucky).
 Qed.

@@ -4,12 +4,11 @@ From Iclbound Require Import Probability.Hoeffding Bounds.Maurer Claims.Gibbs.
 From Iclbound Require Formulas.Teacher.
 From Iclbound Require Export Claims.Tilt.
 
-Lemma le_sqrt x y : x ^ 2 <= y -> x <= sqrt y.
+Lemma le_sqrt_pow x y : x ^ 2 <= y -> x <= sqrt y.
 Proof.
   intros square.
-  apply Rle_trans with (1 := Rle_abs x).
-  rewrite <- sqrt_Rsqr_abs, Rsqr_pow2.
-  now apply sqrt_le_1_alt.
+  apply le_sqrt.
+  lra.
 Qed.
 
 Section Shift.
@@ -53,7 +52,7 @@ Proof.
   rewrite !expect_scale_right, !expect_minus, !expect_const in pinsker.
   rewrite Rmult_comm.
   apply div_le_iff; [lra |].
-  apply le_sqrt.
+  apply le_sqrt_pow.
   unfold Rdiv.
   rewrite Rpow_mult_distr, pow2_abs.
   lra.
@@ -138,7 +137,7 @@ Proof.
     Rabs (empirical_risk observed Q sample - risk noise observed Q)
       <= Teacher.reward_gap_bound (KL Q) (INR n) delta).
   { intros Q.
-    apply le_sqrt.
+    apply le_sqrt_pow.
     rewrite pow2_abs.
     fold (Icl.fast_rate_complexity (KL Q) (INR n) delta).
     rewrite complexity_split by assumption.

@@ -4,9 +4,8 @@ From Iclbound Require Export Probability.Sums Formulas.Largest.
 
 Definition wealth (bet : R) (losses : list R) : R := product_of (fun x => 1 - bet * x) losses.
 
-(** The largest risk at which no bet multiplies its stake by more than [1 / delta]. It is the least
-    [betting_at] over the bets; the product form is also right where [ln (1 - bet * x)] is
-    infinite. *)
+(** The largest risk at which no bet multiplies its stake by more than [1 / delta]. The product
+    form is right also where [ln (1 - bet * x)] is infinite. *)
 Definition betting (losses : list R) (delta : R) : R :=
   largest (fun p => forall bet, 0 < bet <= 1 ->
                     delta * wealth bet losses <= (1 - bet * p) ^ length losses).
@@ -16,9 +15,6 @@ Definition betting_lower (losses : list R) (delta : R) : R :=
 
 (** The logarithm of [wealth], where every [bet * x] is below 1. *)
 Definition log_wealth (bet : R) (losses : list R) : R := sum_of (fun x => ln (1 - bet * x)) losses.
-
-Definition betting_at (bet : R) (losses : list R) (delta : R) : R :=
-  (1 - exp ((log_wealth bet losses - ln (1 / delta)) / INR (length losses))) / bet.
 
 (** The evidence against the risk [p] after [n] examples, averaged over bets in (0, 1).
     [growth bet] is the bet's [log_wealth], averaged over the posterior if there is one. *)
@@ -34,6 +30,12 @@ Definition betting_sequence (bets losses : list R) (delta : R) : R :=
 
 (** A difference of two losses, moved into [0, 1]. *)
 Definition paired_loss (a b : R) : R := (a - b + 1) / 2.
+
+Lemma paired_loss_range a b : 0 <= a <= 1 -> 0 <= b <= 1 -> 0 <= paired_loss a b <= 1.
+Proof.
+  unfold paired_loss.
+  lra.
+Qed.
 
 Definition difference_upper (paired : list R) (delta : R) : R := 2 * betting paired delta - 1.
 

@@ -13,14 +13,6 @@ Definition guarantee {S} (D : distribution S) (unlucky : S -> Prop) delta (claim
 Definition has_law {W S} (world : distribution W) (result : W -> S) (D : distribution S) : Prop :=
   forall event, Pr[ w <- world | event (result w) ] = probability D event.
 
-Lemma guarantee_of_part {W S} world (result : W -> S) D unlucky delta claims :
-  has_law world result D -> guarantee D unlucky delta claims ->
-  guarantee world (fun w => unlucky (result w)) delta (fun w => claims (result w)).
-Proof.
-  intros Hlaw [Hrare Hclaims].
-  split; [now rewrite Hlaw | auto].
-Qed.
-
 (** What a plan fixes, such as its prompts, may itself be drawn first. *)
 Theorem guarantee_after {P S} (first : distribution P) (D : distribution S) unlucky delta claims :
   (forall drawn, guarantee D (unlucky drawn) delta (claims drawn)) ->

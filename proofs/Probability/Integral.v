@@ -186,9 +186,6 @@ Proof.
            (has_integral_linear _ a _ _ _ _ Hf Hg)); intros; ring.
 Qed.
 
-Lemma mean_under_ext f g : (forall h, f h = g h) -> mean_under Q f = mean_under Q g.
-Proof. now intros <-%functional_extensionality. Qed.
-
 Lemma mean_under_le f g :
   tame prior f -> tame prior g -> (forall h, f h <= g h) -> mean_under Q f <= mean_under Q g.
 Proof.

@@ -148,57 +148,80 @@ Qed.
 
 (** * Any variables of mean zero *)
 
-(** A distribution of mean zero is a mixture of two-point ones and the point zero. *)
-Lemma two_points_suffice (D : distribution R) (h : R -> R) :
-  E[ z <- D | z ] = 0 -> h 0 <= 0 ->
-  (forall a b, possible D a -> b * h a + a * h (- b) <= 0) -> expect D h <= 0.
+Section TwoPoints.
+Variables (D : distribution R) (h : R -> R).
+Hypothesis mean_zero : E[ z <- D | z ] = 0.
+
+Let if_positive (z x : R) : R := if Rlt_dec 0 z then x else 0.
+Let gain (z : R) : R := if_positive z z.
+
+Lemma gain_nonneg z : 0 <= gain z.
 Proof.
-  intros Hmean Hzero Hpair.
-  set (if_positive z x := if Rlt_dec 0 z then x else 0).
-  set (gain z := if_positive z z).
-  assert (Hgain : forall z, 0 <= gain z).
-  { intros z.
+  unfold gain, if_positive.
+  destruct Rlt_dec; lra.
+Qed.
+
+Lemma gains_balance : E[ z <- D | gain (- z) ] = expect D gain.
+Proof.
+  rewrite <- (Rminus_0_r (expect D gain)), <- mean_zero, <- expect_minus.
+  apply expect_ext.
+  intros z.
+  unfold gain, if_positive.
+  do 2 destruct Rlt_dec; lra.
+Qed.
+
+Lemma zero_without_gain z : expect D gain = 0 -> possible D z -> z = 0.
+Proof.
+  intros Hno_gain Hz.
+  pose proof (eq_trans gains_balance Hno_gain) as Hno_loss.
+  pose proof (expect_zero_possible D gain z gain_nonneg Hno_gain Hz) as Hup.
+  pose proof (expect_zero_possible D _ z (fun y => gain_nonneg (- y)) Hno_loss Hz) as Hdown.
+  unfold gain, if_positive in Hup, Hdown.
+  do 2 destruct Rlt_dec; lra.
+Qed.
+
+Hypothesis at_zero : h 0 <= 0.
+Hypothesis on_pairs : forall a b : posreal, possible D a -> b * h a + a * h (- b) <= 0.
+
+(** Pairs each positive value with each negative one. *)
+Lemma over_pairs :
+  expect D gain * (E[ z <- D | if_positive z (h z) ] + E[ z <- D | if_positive (- z) (h z) ]) <= 0.
+Proof.
+  assert (Hpairs : E[ x <- D | E[ y <- D |
+    if_positive x (h x) * gain (- y) + gain x * if_positive (- y) (h y) ] ] <= 0).
+  { apply expect_at_most.
+    intros x Hx.
+    apply expect_at_most.
+    intros y _.
     unfold gain, if_positive.
-    destruct Rlt_dec; lra. }
-  assert (Hbalance : E[ z <- D | gain (- z) ] = expect D gain).
-  { rewrite <- (Rminus_0_r (expect D gain)), <- Hmean, <- expect_minus.
-    apply expect_ext.
-    intros z.
-    unfold gain, if_positive.
-    do 2 destruct Rlt_dec; lra. }
-  destruct (expect_at_least D gain 0 (fun z _ => Hgain z)) as [Hvaries | Hconstant].
-  - (* Pair each positive value with each negative one. *)
-    assert (Hpairs : E[ x <- D | E[ y <- D |
-      if_positive x (h x) * gain (- y) + gain x * if_positive (- y) (h y) ] ] <= 0).
-    { apply expect_at_most.
-      intros x Hx.
-      apply expect_at_most.
-      intros y _.
-      unfold gain, if_positive.
-      destruct (Rlt_dec 0 x) as [Ha |], (Rlt_dec 0 (- y)) as [Hb |]; try lra.
-      specialize (Hpair (mkposreal _ Ha) (mkposreal _ Hb) Hx).
-      simpl in Hpair.
-      rewrite Ropp_involutive in Hpair.
-      lra. }
-    erewrite expect_ext in Hpairs by (intros x; now rewrite expect_plus, !expect_scale).
-    rewrite expect_plus, !expect_scale_right, Hbalance in Hpairs.
-    apply Rle_trans with E[ z <- D | if_positive z (h z) + if_positive (- z) (h z) ].
+    destruct (Rlt_dec 0 x) as [Ha |], (Rlt_dec 0 (- y)) as [Hb |]; try lra.
+    pose proof (on_pairs (mkposreal _ Ha) (mkposreal _ Hb) Hx) as Hpair.
+    simpl in Hpair.
+    rewrite Ropp_involutive in Hpair.
+    lra. }
+  erewrite expect_ext in Hpairs by (intros x; now rewrite expect_plus, !expect_scale).
+  rewrite expect_plus, !expect_scale_right, gains_balance in Hpairs.
+  lra.
+Qed.
+
+(** A distribution of mean zero is a mixture of two-point ones and the point zero. *)
+Lemma two_points_suffice : expect D h <= 0.
+Proof.
+  destruct (expect_at_least D gain 0 (fun z _ => gain_nonneg z)) as [Hvaries | Hconstant].
+  - apply Rle_trans with E[ z <- D | if_positive z (h z) + if_positive (- z) (h z) ].
     + apply expect_le.
       intros z.
       unfold if_positive.
       do 2 destruct Rlt_dec; try lra.
       replace z with 0; lra.
     + rewrite expect_plus.
+      pose proof over_pairs.
       nra.
   - apply expect_at_most.
-    intros z Hz.
-    rewrite <- Hconstant in Hbalance.
-    pose proof (expect_zero_possible D gain z Hgain (eq_sym Hconstant) Hz) as Hup.
-    pose proof (expect_zero_possible D _ z (fun y => Hgain (- y)) Hbalance Hz) as Hdown.
-    unfold gain, if_positive in Hup, Hdown.
-    replace z with 0; [assumption |].
-    do 2 destruct Rlt_dec; lra.
+    now intros z ->%zero_without_gain.
 Qed.
+
+End TwoPoints.
 
 Lemma toss_all_expect {X} (D : distribution X) G pairs : forall P N,
   toss_all (fun P N => E[ x <- D | G x P N ]) pairs P N = E[ x <- D | toss_all (G x) pairs P N ].

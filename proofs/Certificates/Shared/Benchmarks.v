@@ -178,9 +178,9 @@ Lemma gap_allowed f g :
   is_pooled d = false -> (forall x, 0 <= f x <= 1) -> (forall x, 0 <= g x <= 1) ->
   forall x, allowed (gap f g x).
 Proof.
-  unfold is_pooled, gap, paired_loss.
+  unfold is_pooled.
   intros Hunpooled Hf Hg x.
-  split; [generalize (Hf x) (Hg x); lra |].
+  split; [now apply paired_loss_range |].
   intros Hpooled.
   now rewrite Hpooled in Hunpooled.
 Qed.
@@ -259,6 +259,34 @@ Proof.
     now rewrite Nnat.N2Nat.inj_div.
 Qed.
 
+Lemma stake_range fewest t : 0 <= stake fewest t <= 1.
+Proof.
+  unfold stake.
+  destruct (macro d); [| lra].
+  split; [| apply Rmin_l].
+  apply Rmin_glb; [lra |].
+  destruct (pos_INR (N.to_nat (examples t))) as [Hpos | <-].
+  - apply div_nonneg; [apply pos_INR | assumption].
+  - unfold Rdiv.
+    rewrite Rinv_0.
+    lra.
+Qed.
+
+(** The stakes on a subtask add up to a fixed multiple of its mass. *)
+Lemma stakes_on fewest t :
+  (0 < fewest <= examples t)%N ->
+  #(examples t) * stake fewest t = (if macro d then #fewest else 1) * #(mass d t).
+Proof.
+  intros Hsizes.
+  assert (0 < #fewest <= #(examples t)) by (split; [apply lt_0_INR | apply le_INR]; lia).
+  unfold stake, mass.
+  destruct (macro d); [| ring].
+  rewrite Rmin_right by (apply div_le_iff; lra).
+  change (INR (N.to_nat 1)) with 1.
+  field.
+  lra.
+Qed.
+
 Lemma bets_rarely share fewest bets :
   tested_by d = Bets fewest bets -> 0 < share ->
   probability benchmark (misleads share loss) <= share.
@@ -268,16 +296,7 @@ Proof.
   unfold misleads, rules_out, exact_terms.
   rewrite Htest in *.
   destruct Hproper as [[Hfewest Hsizes] [Hsome Hbets]%proper_grid_sound].
-  apply weighted_bets_test; auto using allowed_range; [| apply average_risk_range |].
-  { intros t.
-    unfold stake.
-    destruct (macro d); [| lra].
-    split; [apply Rmin_glb; [lra |] | apply Rmin_l].
-    destruct (pos_INR (N.to_nat (examples t))) as [Hpos | <-].
-    - apply div_nonneg; [apply pos_INR | assumption].
-    - unfold Rdiv.
-      rewrite Rinv_0.
-      lra. }
+  apply weighted_bets_test; auto using allowed_range, stake_range; [apply average_risk_range |].
   set (unit := if macro d then #fewest else 1).
   rewrite (sum_of_ext _ (fun t =>
     unit * average_risk loss * #(mass d t) + - unit * (#(mass d t) * expect (data t) loss))).
@@ -286,13 +305,9 @@ Proof.
     ring. }
   intros t Ht.
   apply Forall_forall with (2 := Ht) in Hsizes.
-  assert (0 < #fewest <= #(examples t)) by (split; [apply lt_0_INR | apply le_INR]; lia).
-  unfold unit, stake, mass, size_of.
-  destruct (macro d); [| ring].
-  rewrite Rmin_right by (apply div_le_iff; lra).
-  change (INR (N.to_nat 1)) with 1.
-  field.
-  lra.
+  unfold size_of, unit.
+  rewrite stakes_on by lia.
+  ring.
 Qed.
 
 Theorem misleads_rarely share : 0 < share -> probability benchmark (misleads share loss) <= share.

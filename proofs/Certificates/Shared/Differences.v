@@ -98,6 +98,12 @@ Definition claims (c : certificate E) (sample : list X) : Prop :=
   length sample = N.to_nat (n c) -> forall i j, compared baseline c i j ->
   true_of Upper (uppers c) i j sample /\ true_of Lower (lowers c) i j sample.
 
+Lemma paired_range : (forall i x, 0 <= loss i x <= 1) -> forall i j x, 0 <= paired i j x <= 1.
+Proof.
+  intros Hloss i j x.
+  now apply paired_loss_range.
+Qed.
+
 Lemma expect_paired i j :
   expect data (paired i j) = (expect data (loss i) - expect data (loss j) + 1) / 2.
 Proof.
@@ -157,13 +163,7 @@ Lemma differences_sound is_fixed is_two_sided c :
 Proof.
   intros Hadmits ((_ & _ & Hsides) & (Hshare & Htotal) & Huppers & Hlowers).
   intros X data loss baseline Hloss Hbaseline.
-  assert (Hpairs : forall i j x, admits method (paired loss i j x)).
-  { intros i j x.
-    pose proof (Hloss i x).
-    pose proof (Hloss j x).
-    apply Hadmits.
-    unfold paired, paired_loss.
-    lra. }
+  pose proof (fun i j x => Hadmits _ (paired_range loss Hloss i j x)) as Hpairs.
   split.
   - apply Rle_trans with (2 := Htotal), unlucky_rarely; [assumption .. | lra].
   - intros sample Hlucky Hlength i j Hcompared.

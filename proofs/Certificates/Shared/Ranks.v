@@ -152,6 +152,27 @@ Proof.
     now intros sample _ [[] | []].
 Qed.
 
+(** A false win among one more candidate is among the others, or involves the new one. *)
+Lemma false_win_cases last sample :
+  some_false_win (S last) sample ->
+  some_false_win last sample \/
+  exists i, (i < last)%nat /\ (false_win i last sample \/ false_win last i sample).
+Proof.
+  intros (i & j & Hi & Hj & Hwin).
+  destruct (Nat.eq_dec i last) as [-> | Hother], (Nat.eq_dec j last) as [-> | Hother'].
+  - destruct Hwin as [Hbefore _].
+    now rewrite before_irreflexive in Hbefore.
+  - right.
+    exists j.
+    split; [lia | now right].
+  - right.
+    exists i.
+    split; [lia | now left].
+  - left.
+    exists i, j.
+    split; [| split]; lia || assumption.
+Qed.
+
 Lemma false_wins_rarely candidates :
   probability D (some_false_win candidates) <=
   INR candidates * (INR candidates - 1) / 2 * real share.
@@ -160,15 +181,11 @@ Proof.
   - rewrite probability_never; [simpl; lra |].
     now intros sample _ (i & j & Hi & _).
   - pose proof (union_bound_below _ _ last _ (fun i _ => pair_rarely i last)) as Hnew.
-    eapply Rle_trans; [eapply probability_within; [exact (union_bound _ _ _ _ _ IH Hnew) |] |].
-    + intros sample _ (i & j & Hi & Hj & Hwin).
-      assert (Hdiffer : i <> j) by (intros ->; now destruct Hwin as [Hbefore _];
-                                     rewrite before_irreflexive in Hbefore).
-      destruct (Nat.eq_dec i last) as [-> |], (Nat.eq_dec j last) as [-> |].
-      * easy.
-      * right; exists j; split; [lia | now right].
-      * right; exists i; split; [lia | now left].
-      * left; exists i, j; repeat split; try lia; apply Hwin.
+    pose proof (union_bound _ _ _ _ _ IH Hnew) as Heither.
+    eapply Rle_trans.
+    + apply probability_within with (1 := Heither).
+      intros sample _.
+      apply false_win_cases.
     + rewrite S_INR.
       lra.
 Qed.

@@ -53,6 +53,7 @@ Context {E : Type} (method : estimator E).
 
 Definition condition (c : certificate E) : Prop :=
   clause "shares" (0 < real (delta c)) /\
+  clause "prior" (value (sum_term (fun one => Exp (Exact (fst one))) (uppers c)) <= 1) /\
   clause "uppers"
     (Forall (fun one => supports method Upper (n c) (real (delta c) * exp (real (fst one)))
                           (seen (snd one)) (real (claimed (snd one))))
@@ -71,7 +72,9 @@ Definition claims (c : certificate E) (sample : list X) : Prop :=
 
 End Experiment.
 
+(** The first part says that one prior can give all the listed weights, as [claims] supposes. *)
 Definition statement (c : certificate E) : Prop :=
+  sum_of (fun one => exp (real (fst one))) (uppers c) <= 1 /\
   forall H X (data : distribution X) (loss : H -> X -> R) weight,
   (forall h x, admits method (loss h x)) -> (forall h, 0 <= weight h) -> is_prior weight ->
   guarantee (iid data (N.to_nat (n c))) (unlucky data loss weight c) (real (delta c))
@@ -79,8 +82,11 @@ Definition statement (c : certificate E) : Prop :=
 
 Lemma weighted_sound c : condition c -> statement c.
 Proof.
-  intros [Hdelta Huppers] H X data loss weight Hloss Hweight Hprior.
-  unfold clause in Hdelta.
+  intros (Hdelta & Hlisted & Huppers).
+  unfold clause in Hdelta, Hlisted.
+  rewrite value_sum in Hlisted.
+  split; [exact Hlisted |].
+  intros H X data loss weight Hloss Hweight Hprior.
   split.
   - apply union_bound_prior with weight; [lra | assumption |].
     intros h.

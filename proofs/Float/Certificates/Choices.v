@@ -28,13 +28,8 @@ Theorem ranking_to_float candidates size delta share :
         bound < 1 / 2 ] <= real delta.
 Proof.
   intros pairs Hsize Hdelta Hpairs [Hshare Hfits]%share_output_safe; [| assumption ..].
-  assert (Hadmitted : forall i j x, admits method (Differences.paired loss i j x)).
-  { intros i j x.
-    generalize (loss_range i x) (loss_range j x).
-    intros Hi Hj.
-    apply all_admitted.
-    unfold Differences.paired, paired_loss.
-    lra. }
+  pose proof (fun i j x => all_admitted _ (Differences.paired_range loss loss_range i j x))
+    as Hadmitted.
   eapply probability_within.
   { apply Rle_trans with (2 := Hfits).
     apply (false_wins_rarely share _ (fun k => expect data (loss k))

@@ -276,13 +276,7 @@ Theorem comparison_to_float (p : plan) baseline size :
          difference < Rust.difference_down bound) ] <= real (delta p).
 Proof.
   intros parts Hsize Hdelta Hbaseline Hparts [Hshare Hfits]%share_output_safe; [| assumption ..].
-  assert (Hpairs : forall i j x, admits method (paired loss i j x)).
-  { intros i j x.
-    pose proof (loss_range i x).
-    pose proof (loss_range j x).
-    apply all_admitted.
-    unfold paired, paired_loss.
-    lra. }
+  pose proof (fun i j x => all_admitted _ (paired_range loss loss_range i j x)) as Hpairs.
   apply probability_within with (unlucky method data loss baseline p).
   { apply Rle_trans with (2 := Hfits).
     unfold parts.

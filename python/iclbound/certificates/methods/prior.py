@@ -92,10 +92,8 @@ class Weighted(RiskCertificate):
     def faults(self, evidence: CertifiedLosses | None) -> Iterator[str]:
         yield from super().faults(evidence)
         logs = self.log_prior
-        if len(logs) != len(self.candidates) or min(logs) < LEAST_LOG_PRIOR - 1:
-            yield f"it needs a log_prior from {LEAST_LOG_PRIOR:g} up for each candidate"
-        if max(logs) > 0 or _is_full(logs):
-            yield "its prior adds up to more than 1"
+        if len(logs) != len(self.candidates) or min(logs) < LEAST_LOG_PRIOR - 1 or max(logs) > 0:
+            yield f"it needs a log_prior from {LEAST_LOG_PRIOR:g} to 0 for each candidate"
         if (self.share, self.tried) != (self.delta, len(logs)):
             yield "its share must be delta, and tried the number of its candidates"
         if self._is_counted:
@@ -108,6 +106,7 @@ class Weighted(RiskCertificate):
             seen = (one.errors or 0) if self._is_counted else seen_of_mean(script, losses, one.bet)
             script.bound("uppers", upper, repr(one.name), position=column)
             uppers.append(f"({number(log)}, {record(seen=seen, claimed=upper)})")
+        script.explain("prior", "its prior adds up to more than 1")
         script.conclude(
             "BinomialPrior" if self._is_counted else "GaffkePrior",
             {"n": self.n, "delta": self.delta},
