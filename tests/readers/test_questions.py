@@ -54,6 +54,47 @@ TABLES = {
         ),
         *(20, 1, 0.2),
     ),
+    "reruns inside the id": (
+        csv("id,correct", ((f"q_{e}_run{t}", x) for e, t, x in RUNS)),
+        10,
+        1,
+        0.2,
+    ),
+    "models inside the id": (
+        csv("id,correct", ((f"{['gpt-4o', 'llama3', 'x', 'z'][t]}/{e}", x) for e, t, x in RUNS)),
+        *(10, 4, 0.2),
+    ),
+    "unknown names inside the id": (
+        csv("id,correct", ((f"q{e}:{'wxzv'[t]}", x) for e, t, x in RUNS)),
+        *(10, 4, 0.2),
+    ),
+    "models under a remark's name": (
+        csv("id,tag,correct", ((e, f"qwen-{t}b", x) for e, t, x in RUNS)),
+        *(10, 4, 0.2),
+    ),
+    "respelled ids": (
+        csv("id,correct", ((f"{e}.0" if t else e, x) for e, t, x in RUNS)),
+        10,
+        1,
+        0.2,
+    ),
+    "respelled questions": (
+        csv(
+            "id,text,correct",
+            ((4 * e + t, f"{['is', 'Is', 'iS', 'IS'][t]} {e}", x) for e, t, x in RUNS),
+        ),
+        *(10, 1, 0.2),
+    ),
+    "predictions under models' names": (
+        csv(
+            "id,label,bert,gpt", ((e, e % 2, e % 2 ^ (e < 8), e % 2 ^ (e < 12)) for e in range(40))
+        ),
+        *(40, 2, 0.2),
+    ),
+    "predictions and their confidence": (
+        csv("gold,pred,score", (("AB"[e % 2], "ab"[e % 2] * (e > 7), e / 40) for e in range(40))),
+        *(40, 1, 0.2),
+    ),
     "counts beside a flag": (
         csv("id,success,attempts,retry_count", ((e, 1, 1, e % 7 % 3) for e in range(40))),
         *(40, 1, 0),
@@ -120,9 +161,45 @@ def test_a_gate_on_every_column_needs_no_question(save):
     assert run(*gate, "--max-risk", "0.2", "--require", "all").exit_code == 1
 
 
-def test_averages_get_no_command(save):
-    result = run("certify", save("model,accuracy\nsmall,0.8\nlarge,0.9\n"), "--values", "scores")
-    assert not commands(result) and "Averages cannot be certified" in result.output
+@pytest.mark.parametrize(
+    ("text", "reason", "remedy"),
+    [
+        ("model,accuracy\nsmall,0.8\nlarge,0.9\n", "'model' names what was run", "--rows examples"),
+        ("kind,n,pct\nlaw,27,77.1\nart,5,14.3\n", "'n' counts examples", "--rows examples"),
+        ("id,response,cached\nx,Rome,0\nw,Oslo,1\n", "grade the answers", "--value-column cached"),
+        ("id,answer,correct\nx,Rome,\nw,Oslo,\n", "'correct' is empty", "--value-column correct"),
+    ],
+)
+def test_a_table_without_results_gets_the_reason_and_no_command(save, text, reason, remedy):
+    words = ["certify", save(text), "--values", "scores"]
+    result = run(*words)
+    assert (
+        not commands(result) and "no result for each" in result.output and reason in result.output
+    )
+    insisted = run(*words, *remedy.split())
+    assert insisted.exit_code == 0 or commands(insisted)
+
+
+@pytest.mark.parametrize(
+    "id", ["{kind}_{number}", "{kind}/{number}.png", "set/{kind}-{number:03}", "{kind}{number}_v1"]
+)
+def test_ids_that_are_numbered_within_subtasks_need_no_question(save, id):
+    ids = [id.format(kind=kind, number=number) for kind in ("law", "art") for number in range(15)]
+    assert len(read_table(save(csv("id,correct", ((id, 1) for id in ids)))).ids) == 30
+
+
+@pytest.mark.parametrize("document", [{"n": 3, "rows": [{"a": 1}]}, {"failures": [{"a": 1}]}])
+def test_a_list_that_may_be_a_selection_is_doubted(save, document):
+    with pytest.raises(Question, match="needs every example") as question:
+        read_table(save(json.dumps(document), "run.json"))
+    assert question.value.suggestions[0].table.cells.tolist() == [[1]]
+
+
+def test_an_answer_equals_its_gold_in_any_spelling_but_a_blank_gold_is_no_result(save):
+    rows = ["1.0,1", "TRUE,1", "paris,Paris", ",a", "none,null", f"{2**53},{2**53 + 1}", "a,"]
+    path = save("\n".join(["id,pred,gold", *(f"q{at},{row}" for at, row in enumerate(rows))]))
+    table = read_table(path, value_column="pred equals gold", missing="fail")
+    assert (table.cells.ravel().tolist(), table.failures_filled) == ([1, 1, 1, 0, 0, 0, 0], 1)
 
 
 @pytest.mark.parametrize(
@@ -130,6 +207,9 @@ def test_averages_get_no_command(save):
     [
         ("k,accuracy\n2,0.5\n3,0.7\n4,0.9\n", "'accuracy' .*may be an average"),
         ("id,correct\na_run1,1\na_run2,1\nb_run1,0\nb_run2,0\n", "seems to name the reruns"),
+        ("id,y,bert\nx,1,1\nw,0,1\n", "'y' .*named like labels"),
+        ("id,truncated\nx,1\nw,0\n", "'truncated' .*named like a flag"),
+        ("id,result,passed\nx,win,1\nw,loss,1\n", "'result' .*the real result"),
         ("id,label,score\nx,correct,0.9\nw,incorrect,0.8\n", "'label' .*the real result"),
         ("id,score\nq1,0.2\nq2,0.3\nq3,0.7\nPromedio,0.4\n", "holds the mean of the rows"),
     ],

@@ -14,7 +14,13 @@ import numpy as np
 from iclbound._core.grid import Grid
 from iclbound.readers.doubt import Doubt
 from iclbound.readers.headers import HEAD_ROWS, Row, first_row, is_header
-from iclbound.readers.limits import MAX_CELLS, MAX_COLUMNS, check_bytes, check_cells, too_large
+from iclbound.readers.limits import (
+    MAX_CELLS,
+    MAX_COLUMNS,
+    MAX_WORKBOOK_BYTES,
+    check_cells,
+    too_large,
+)
 from iclbound.readers.sheet import Sheet, named_columns
 from iclbound.readers.source import Source, opened_as
 from iclbound.readers.spelling import VERDICTS, cell_text, cell_value, is_result
@@ -23,6 +29,9 @@ from iclbound.readers.wording import counted, listed, quoted
 
 _SAMPLE_LINES = 20
 _QUOTED_CELL = re.compile(r'(?<![^,;|\s])"[^"]*+(?:""[^"]*+)*+(?:"|\Z)')
+_RANGE = re.compile(rb"""(?:mergeCell|hyperlink)\s[^<>]*?\bref=["']([A-Z]+\d+:[A-Z]+\d+)""")
+_CELL_BYTES = 20
+_MOST_MERGED = 100_000
 _WORKBOOK = "an Excel workbook"
 
 
@@ -153,6 +162,39 @@ def _separator(sample: str) -> str:
     return str(dialect.delimiter) if dialect and dialect.delimiter else marks[0]
 
 
+def _unpacked_size(source: Source) -> int:
+    """Refuse an archive that is no workbook, or too large a one."""
+    from openpyxl.worksheet.cell_range import CellRange
+
+    with opened_as(_WORKBOOK, source):
+        archive = zipfile.ZipFile(io.BytesIO(source.data))
+    size, members = sum(each.file_size for each in archive.infolist()), archive.namelist()
+    if "content.xml" in members and "mimetype" in members:
+        raise ValueError(f"{source.name} is an OpenDocument file: save it as .xlsx or CSV")
+    if source.path.suffix.lower() == ".zip" and "[Content_Types].xml" not in members:
+        raise ValueError(f"{source.name} is a zip archive: unpack it first")
+    if size > MAX_WORKBOOK_BYTES:
+        raise ValueError(
+            f"{source.name} unpacks to more than {MAX_WORKBOOK_BYTES >> 20} MiB, the limit for a "
+            "workbook: save the results as CSV"
+        )
+    # openpyxl makes an object of each cell in a merged or linked range, however large.
+    with opened_as(_WORKBOOK, source):
+        ranges = [
+            CellRange(ref.decode())
+            for name in members
+            for ref in _RANGE.findall(archive.read(name))
+        ]
+    if (
+        sum(each.size["rows"] * each.size["columns"] for each in ranges)
+        > _MOST_MERGED + size // _CELL_BYTES
+    ):
+        raise ValueError(
+            f"{source.name} merges or links over {_MOST_MERGED:,} cells: save it as CSV"
+        )
+    return size
+
+
 def worksheet(source: Source, title: str | None, header: bool | None, *, any_text: bool) -> Sheet:
     """Read the named worksheet, or the only one with results (or with `any_text`).
 
@@ -160,13 +202,7 @@ def worksheet(source: Source, title: str | None, header: bool | None, *, any_tex
     """
     import openpyxl
 
-    with opened_as(_WORKBOOK, source), zipfile.ZipFile(io.BytesIO(source.data)) as archive:
-        size, members = sum(each.file_size for each in archive.infolist()), archive.namelist()
-    if "content.xml" in members and "mimetype" in members:
-        raise ValueError(f"{source.name} is an OpenDocument file: save it as .xlsx or CSV")
-    if source.path.suffix.lower() == ".zip" and "[Content_Types].xml" not in members:
-        raise ValueError(f"{source.name} is a zip archive: unpack it first")
-    check_bytes(size, source.name)
+    size = _unpacked_size(source)
     # Its warnings are about styles and other parts that are not read.
     with opened_as(_WORKBOOK, source), catch_warnings(action="ignore"):
         book = openpyxl.load_workbook(io.BytesIO(source.data), data_only=True, keep_links=False)
@@ -190,7 +226,7 @@ def worksheet(source: Source, title: str | None, header: bool | None, *, any_tex
 
 
 def _cells(page: Any, source: str, size: int) -> list[list[str]]:
-    check_cells(page.max_row, page.max_column, source, size)
+    check_cells(page.max_row, page.max_column, source, size // _CELL_BYTES)
     rows = [list(map(cell_text, row)) for row in page.iter_rows(values_only=True)]
     # A label that is merged down stands for each of its rows. A result is never copied.
     spans = [(*span.bounds, rows[span.min_row - 1][span.min_col - 1]) for span in page.merged_cells]

@@ -11,6 +11,7 @@ import numpy as np
 
 from iclbound._support.measures import is_measure
 from iclbound.readers import names
+from iclbound.readers.ids import Compound, compound, has_respellings
 from iclbound.readers.names import called, ends_in_result, is_result_name
 from iclbound.readers.options import Options
 from iclbound.readers.sheet import Column, Sheet
@@ -23,7 +24,6 @@ FEW_VALUES = 10
 _MOST_RERUNS = 20
 _MOST_SLIPS = 2
 _MAY_BE_EMPTY = names.REMARK | names.DETAIL | names.GOLD | {"answer", "error"}
-_RERUN_ENDING = re.compile(rf"(.+)[\W_](?:{'|'.join(sorted(names.RERUN))})[\W_]?\d+", re.I)
 _HASH = re.compile(r"[0-9a-f-]{8,}")
 
 
@@ -50,7 +50,7 @@ class Roles:
         given_id = sheet.find("--id", options.id, several=True)
         given_value = sheet.find("--value-column", options.value_column)
         for name in options.columns or ():
-            given_value += sheet.find("a named column", name)
+            given_value += sheet.find("", name)
         kept = set(options.keep) & sheet.by_name.keys()
         roles = [*given_id, *given_value, *self.candidate, *self.rerun, *kept, *set(options.ignore)]
         if len(set(roles)) < len(roles) or (kept and given_value):
@@ -60,7 +60,7 @@ class Roles:
                 if twice
                 else "--keep does not apply: --value-column names the only column of results"
             )
-        declared = {*roles, *self.by}
+        declared = {*roles, *self.by, *sheet.sources}
         self.free = [
             column
             for column in sheet.columns
@@ -107,6 +107,7 @@ class Roles:
         if column.in_index and not any(other.in_index for other in self.sheet.columns[1:2]):
             return not called(column.name, names.STRUCTURE | names.ANSWER | names.REMARK)
         is_named = called(column.name, names.ID) or is_row_number(column)
+        is_named &= not names.counts_examples(column.name)
         low, high = column.extent
         could_be_results = not (low < 0 or high > 1) and (self.rows > 2 or not column.is_whole)
         return is_named and (column.in_index or not could_be_results)
@@ -172,12 +173,14 @@ class Roles:
         if self.suggests_averages(column):
             return "holds fractions, so each row may be an average over examples"
         if self.value:
-            return None
+            return "may be a prediction's confidence" if self._may_be_confidence(column) else None
         if column.is_empty:
             return "is empty"
         if not column.named:
             return "has no name"
-        if names.is_not_a_candidate(name):
+        # A lone "y" is a label, where "x" and "y" are candidates.
+        is_label = name == "y" and several and sum(len(each) == 1 for each in self.results) == 1
+        if is_label or names.is_not_a_candidate(name):
             return "is named like labels, predictions, ids or details of the run"
         if called(name, names.REMARK | names.STRUCTURE):
             return "is named like a setting, a remark or a summary"
@@ -187,7 +190,7 @@ class Roles:
             return "may name candidates or reruns"
         if self.options.all_must_pass:
             return None
-        if several and (called(name, names.FLAG) or is_measure(name)):
+        if called(name, names.FLAG if several else names.STATUS) or (several and is_measure(name)):
             return "is named like a flag or a measure, not a candidate"
         if self._has_suffixed_results and not ends_in_result(name):
             return "is not named as the other results are"
@@ -195,18 +198,39 @@ class Roles:
             return "may be a flag"
         return None
 
+    def _may_be_confidence(self, column: Column) -> bool:
+        """Say whether a "score" of many values stands beside a classifier's few labels."""
+        if not called(column.name, {"score"}) or column.is_whole:
+            return False
+        labels = (c for c in self.free if called(c.name, names.PREDICTION | {"label", "class"}))
+        is_classifier = any(1 < c.distinct <= FEW_VALUES for c in labels)
+        return is_classifier and column.distinct > FEW_VALUES
+
+    @cached_property
+    def compound(self) -> Compound | None:
+        """How to cut an inferred key that also names reruns or candidates."""
+        if (
+            self.options.id
+            or not self.id
+            or not has_short_labels(key := self.sheet.by_name[self.id[0]])
+        ):
+            return None
+        return compound(key, questions_differ=self._has_distinct_questions)
+
+    def is_respelled(self, column: Column) -> bool:
+        """Say whether a key or an id spells one example in two ways."""
+        is_key = column.name in self.id
+        return (is_key or self.is_id(column)) and has_respellings(column, is_key=is_key)
+
     def _as_other(self, column: Column) -> str | None:
         name, is_key = column.name, column.name in self.id
-        if is_key and names_reruns(column):
-            return "seems to name the reruns of examples, which are not independent"
-        if is_key and has_respellings(column):
-            return (
-                "has ids that differ only in case or by .0. If they are one example, spell them "
-                "alike: no option below merges them"
-            )
-        if called(name, {"split"}) and any(
-            text.lower().startswith("train") for text in column.texts.labels
-        ):
+        if is_key and self.compound:
+            runs = "candidates" if self.compound.candidate else "the reruns of examples"
+            return f"seems to name {runs} too, so that one example would count several times"
+        if self.is_respelled(column):
+            return "has cells that differ only in case or by .0, and may be one example"
+        is_split = called(name, {"split"})
+        if is_split and any(text.lower().startswith("train") for text in column.texts.labels):
             return "marks training rows, which void the bound if the candidate was fitted to them"
         if self.suggests_averages(column):
             return "may name candidates, in a table of averages"
@@ -215,9 +239,13 @@ class Roles:
         if self.is_id(column):
             fits = is_key or self.follows_the_key(column) or column.distinct == 1
             return None if fits else "disagrees about which rows are one example"
+        return self._as_left_out(column)
+
+    def _as_left_out(self, column: Column) -> str | None:
+        name, is_key = column.name, column.name in self.id
         in_range, is_constant = self.is_in_range(column), column.distinct == 1
         is_flag = in_range and not column.is_empty and names.mentions(name, names.FLAG)
-        is_flag |= column.kind == "verdicts"
+        is_flag |= column.kind == "verdicts" or self._is_another_outcome(column)
         if self.value and self._restates_the_result(column):
             return None
         if is_result_name(name) or ends_in_result(name) or is_flag:
@@ -240,7 +268,9 @@ class Roles:
                 "sorts the rows as an id or a candidate would" if self._sorts_rows(column) else None
             )
         if in_range:
-            return "may be the real result, or another candidate's (--pick reports one of several)"
+            is_picked = self.options.value_column and not self.options.columns
+            hint = " (--pick reports one of several)" if is_picked else ""
+            return f"may be the real result, or another candidate's{hint}"
         if not (is_constant or self.follows_the_key(column)):
             if self.options.columns:
                 return "repeats, so it may name examples, models or reruns"
@@ -259,6 +289,15 @@ class Roles:
         is_alike = column.kind == "verdicts" and result.is_whole and result.extent[1] == 1
         return is_alike and np.array_equal(column.numbers == 1, result.numbers == 1)
 
+    def _is_another_outcome(self, column: Column) -> bool:
+        """Say whether a "result" has a few values, which do not explain the chosen result."""
+        if not (
+            self.value and called(column.name, {"result"}) and 1 < column.distinct <= FEW_VALUES
+        ):
+            return False
+        chosen = self.sheet.by_name[self.value[0]]
+        return chosen.distinct == 1 or len(column.groups & chosen.groups) > column.distinct
+
     def follows_the_key(self, column: Column) -> bool:
         """Say whether a column never repeats, or matches the examples one to one."""
         if column.never_repeats:
@@ -276,9 +315,11 @@ class Roles:
             return False
         examples = np.bincount(column.groups.of_row[(self.key & column.groups).first_rows])
         is_like_reruns = examples.min() == examples.max() or examples.mean() <= _MOST_RERUNS
-        # Examples share a short answer by chance, but hardly a sentence.
-        is_shared = column.kind == "text" and called(column.name, names.GOLD)
-        is_shared = is_shared and examples.mean() > 1.5 and not has_short_labels(column)
+        # Examples share a short answer by chance, but hardly a sentence, or only with neighbours.
+        is_shared = called(column.name, names.GOLD) and examples.mean() > 1.5
+        is_in_blocks = column.groups.changes < column.distinct
+        is_sentence = column.kind == "text" and not has_short_labels(column)
+        is_shared &= is_sentence or is_in_blocks
         return bool((examples.min() > 1 or is_shared) and is_like_reruns)
 
     @cached_property
@@ -339,24 +380,6 @@ def is_numbered(column: Column) -> bool:
     """Say whether cells are numbers, hashes or like "run2", where candidates would have names."""
     stems = {re.sub(r"\d+", "", text) for text in column.sample}
     return len(stems) <= 1 or all(map(_HASH.fullmatch, column.sample))
-
-
-def names_reruns(column: Column) -> bool:
-    """Say whether ids such as "q7_run1" and "q7_run2" stand for one example."""
-    if not (column.sample and all(map(_RERUN_ENDING.fullmatch, column.sample))):
-        return False
-    return (
-        1 < len({_RERUN_ENDING.sub(r"\1", text) for text in column.texts.labels}) < column.distinct
-    )
-
-
-def has_respellings(column: Column) -> bool:
-    """Say whether ids such as "7" and "7.0", or "Why?" and "why?", would count as two examples."""
-    labels = [] if column.is_typed else column.texts.labels
-    everything = "".join(labels)
-    if everything == everything.casefold() and ".0" not in everything:
-        return False
-    return len({text.casefold().removesuffix(".0") for text in labels}) < len(labels)
 
 
 def has_short_labels(column: Column) -> bool:

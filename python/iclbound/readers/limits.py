@@ -1,7 +1,10 @@
 """The sizes past which input is refused."""
 
 MAX_BYTES = 4 << 30
+# A cell of a workbook takes about ten times its unpacked size in memory.
+MAX_WORKBOOK_BYTES = 256 << 20
 MAX_CELLS = 500_000_000
+MAX_NAME_CHARACTERS = 10_000
 MAX_COLUMNS = 1_000_000
 # A small file can describe a vast table that is nearly all gaps.
 _SPARSE_CELLS = 10_000_000

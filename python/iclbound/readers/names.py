@@ -52,9 +52,21 @@ FLAG = _set(
     finished completed done cached skipped status refused refusal"""
 )
 
+STATUS = FLAG - _set("success ok error result fail failed valid")
+MODELS = _set(
+    """gpt chatgpt claude opus sonnet haiku gemini gemma llama mistral mixtral qwen deepseek phi
+    grok bert roberta baseline finetuned tuned"""
+)
+SELECTION = _set("correct incorrect wrong passed failed failures errors mistakes misses worst best")
+CONFIDENCE = _set("confidence logprob probability")
+
 _FILLERS = _set("is has was n num y s ms sec seconds usd ground name")
 _SERIES = re.compile(r"(q|question|item|example|task|problem|pred|prediction)[ _]?\d+", re.I)
-_PREDICTIONS = _set("pred preds prediction predictions predicted label labels gold")
+PREDICTION = _set("pred preds prediction predictions predicted")
+_NO_CANDIDATES = PREDICTION | CONFIDENCE | _set("label labels gold")
+_COUNT = re.compile(
+    r"(n|count|total)|(n|num|total|number of) (question|example|sample|item|case|test|task)s"
+)
 
 
 @lru_cache(1 << 16)
@@ -81,12 +93,22 @@ def is_result_name(name: str) -> bool:
 
 def ends_in_result(name: str) -> bool:
     """Say whether a name is one such as "gpt4_correct"."""
-    return any(map(is_result_name, _words(name)[-1:]))
+    return any(map(is_result_name, _words(name)[-1:])) and not mentions(name, CONFIDENCE)
 
 
 def ends_in_id(name: str) -> bool:
     """Say whether a name is one such as "review_id"."""
     return _words(name)[-1:] in (("id",), ("idx",))
+
+
+def counts_examples(name: str) -> bool:
+    """Say whether a name is one such as "n" or "num_questions"."""
+    return bool(_COUNT.fullmatch(" ".join(words(name))))
+
+
+def names_a_model(text: str) -> bool:
+    """Say whether a cell is one such as "gpt-4o" or "llama3"."""
+    return any(word.rstrip("0123456789") in MODELS for word in words(text))
 
 
 def is_question_name(name: str) -> bool:
@@ -105,7 +127,7 @@ def is_not_a_candidate(name: str) -> bool:
     if is_measure(name) or ends_in_result(name):
         return False
     parts = _words(name)
-    is_prediction = not _PREDICTIONS.isdisjoint(parts[:1] + parts[-1:])
+    is_prediction = not _NO_CANDIDATES.isdisjoint(parts[:1] + parts[-1:])
     return is_prediction or ends_in_id(name) or called(name, ID | ANSWER)
 
 

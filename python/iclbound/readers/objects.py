@@ -13,16 +13,19 @@ import numpy as np
 
 from iclbound._support.extras import require
 from iclbound.readers.doubt import Doubt
-from iclbound.readers.limits import check_cells
+from iclbound.readers.limits import check_bytes, check_cells
+from iclbound.readers.names import SELECTION, counts_examples, mentions
 from iclbound.readers.sheet import Cells, Column, Sheet, named_columns
 from iclbound.readers.source import Source, opened_as
 from iclbound.readers.spelling import cell_text
 from iclbound.readers.texts import Texts
+from iclbound.readers.wording import quoted
 from iclbound.table import as_array, as_list
 
 _NUMBERS = {int, float, bool, type(None)}
 _LAST_EXACT_INTEGER = 2**53
 _DEEPEST_QUERY = 3
+_BATCH_ROWS = 4096
 
 
 def _plain(value: Any) -> Any:
@@ -117,24 +120,24 @@ def json_sheet(source: str, content: Any, lines: list[int] | None, *, as_text: b
         parts = content.values()
         lists = [part for part in parts if isinstance(part, list)]
         if len(lists) == 1 and lists[0] and isinstance(lists[0][0], dict):
-            content = lists[0]
-        elif len(lists) == len(parts) and len(set(map(len, lists))) == 1:
+            sheet = json_sheet(source, lists[0], None, as_text=as_text)
+            return sheet if as_text else _records_beside(content, sheet)
+        if len(lists) == len(parts) and len(set(map(len, lists))) == 1:
             return _sheet(source, content.items(), 1, "record", as_text)
-        elif all(isinstance(part, dict) and all(map(str.isdigit, part)) for part in parts):
+        if all(isinstance(part, dict) and all(map(str.isdigit, part)) for part in parts):
             # pandas writes {column: {row number: cell}}.
             rows = [cells for _, cells in _fields(list(parts), source)]
             pairs = zip(content, zip(*rows, strict=True), strict=False)
             return _sheet(source, pairs, 1, "record", as_text)
-        else:
-            queries = sorted(_queries(content), key=lambda pair: -pair[0])
-            doubt = Doubt(
-                f"{source} is one object, whose keys could name examples or columns; select its "
-                "records with --query, or save a list with an object for each example, as pandas "
-                'does with .reset_index().to_json(path, orient="records")',
-                [{"query": query} for size, query in queries if 2 * size > queries[0][0]],
-            )
-            sheet = _sheet(source, _fields([content], source), 1, "record", as_text)
-            return replace(sheet, fault=doubt) if queries or lists or "0" in content else sheet
+        queries = sorted(_queries(content), key=lambda pair: -pair[0])
+        doubt = Doubt(
+            f"{source} is one object, whose keys could name examples or columns; select its "
+            "records with --query, or save a list with an object for each example, as pandas "
+            'does with .reset_index().to_json(path, orient="records")',
+            [{"query": query} for size, query in queries if 2 * size > queries[0][0]],
+        )
+        sheet = _sheet(source, _fields([content], source), 1, "record", as_text)
+        return replace(sheet, fault=doubt) if queries or lists or "0" in content else sheet
     unit = "record" if lines is None else "line"
     if isinstance(content, list) and not any(isinstance(each, dict | list) for each in content):
         content = [{"value": each} for each in content]
@@ -148,12 +151,33 @@ def json_sheet(source: str, content: Any, lines: list[int] | None, *, as_text: b
     return replace(sheet, lines=lines) if lines and sheet.columns else sheet
 
 
+def _records_beside(content: dict[str, Any], sheet: Sheet) -> Sheet:
+    """Doubt an object's only list if it may be a selection, such as the failures alone."""
+    [key] = (key for key, part in content.items() if isinstance(part, list))
+    counts = [part for name, part in content.items() if counts_examples(name) and type(part) is int]
+    if max(counts, default=0) > len(sheet.lines):
+        sign = f"counts {max(counts):,} examples, but lists {len(sheet.lines):,}"
+    elif mentions(key, SELECTION):
+        sign = f"lists only {quoted(key)}"
+    else:
+        return sheet
+    message = (
+        f"{sheet.source} {sign}, and a bound needs every example that was run; if these are all "
+        "of them, select them with --query"
+    )
+    return replace(sheet, fault=Doubt(message, [{"query": _step(key)}]))
+
+
+def _step(key: str) -> str:
+    return key if key.isascii() and key.isidentifier() else json.dumps(key)
+
+
 def _queries(content: dict[str, Any], path: tuple[str, ...] = ()) -> Iterator[tuple[int, str]]:
     """Yield each query that selects objects which may be examples, with how many it selects."""
     if content and all(isinstance(part, dict) for part in content.values()):
         yield len(content), f'unnest({".".join(path) or "@"}, `"id"`)'
     for key, part in content.items():
-        inner = (*path, key if key.isascii() and key.isidentifier() else json.dumps(key))
+        inner = (*path, _step(key))
         if isinstance(part, list) and part and isinstance(part[0], dict):
             yield len(part), ".".join(inner)
         elif isinstance(part, dict) and len(inner) < _DEEPEST_QUERY:
@@ -166,8 +190,18 @@ def parquet_sheet(source: Source, *, as_text: bool) -> Sheet:
     with opened_as("Parquet", source):
         file = parquet.ParquetFile(io.BytesIO(source.data))
     check_cells(file.metadata.num_rows, file.metadata.num_columns, source.name)
+    # Only reading shows what a file unpacks to, since it stores a repeated text once.
+    stream, batches, size = file.iter_batches(_BATCH_ROWS, use_threads=False), [], 0
+    while True:
+        with opened_as("Parquet", source):
+            if (batch := next(stream, None)) is None:
+                break
+        batches.append(batch)
+        check_bytes(size := size + batch.nbytes, source.name)
     with opened_as("Parquet", source):
-        table = file.read(use_threads=False).flatten()
+        table = (
+            require("pyarrow", "tables").Table.from_batches(batches, file.schema_arrow).flatten()
+        )
         table.validate(full=True)
         pairs = zip(table.column_names, table.columns, strict=True)
         return _sheet(source.name, pairs, 1, "row", as_text)

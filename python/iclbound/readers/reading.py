@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from iclbound.readers import logs
 from iclbound.readers.building import table_of
 from iclbound.readers.combining import check_same_examples, combined
+from iclbound.readers.derived import with_derived
 from iclbound.readers.doubt import Doubt
 from iclbound.readers.files import File
 from iclbound.readers.layout import Layout, Roles
@@ -144,6 +145,7 @@ def _inferred(source: File | InMemory, options: Options) -> Part:
     whole = source.sheet(options.header, options.sheet, options.query)
     if whole.fault or not whole.lines:
         raise whole.fault or ValueError(f"{whole.source} has no examples")
+    whole = with_derived(whole, options)
     summary_rows = closing_rows(whole, options.scale or (0, 1))
     roles = Roles(whole.without_last(summary_rows), options)
     if roles.doubts or roles.may_be_turned or not roles.results:
@@ -216,7 +218,7 @@ def _first_line(table: Table, parts: Sequence[Part], options: Options) -> str:
             turns = layout.candidate + rerun
             units.append(f"row of a {listed(turns)}" if turns else "row")
         sources += layout.results if len(layout.results) == 1 or options.columns else ()
-        used = {*layout.id, *layout.results, *layout.candidate, *by, *rerun}
+        used = {*layout.id, *layout.results, *layout.candidate, *by, *rerun, *sheet.sources}
         left_out += [c.name for c in sheet.columns if c.name not in used and c.heading]
         closing = range(len(sheet.lines) - layout.summary_rows, len(sheet.lines))
         summaries += [f"the summary in {sheet.unit} {sheet.lines[row]}" for row in closing]

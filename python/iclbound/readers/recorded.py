@@ -9,6 +9,7 @@ from typing import Any
 from iclbound._support.measures import is_measure
 from iclbound.readers import names
 from iclbound.readers.building import table_of
+from iclbound.readers.derived import with_derived
 from iclbound.readers.layout import Layout
 from iclbound.readers.logs import Log
 from iclbound.readers.options import Options
@@ -76,6 +77,7 @@ def _layout(fields: Any) -> Layout | None:
 def _part(sheet: Sheet, layout: Layout, options: Options) -> Part:
     if not 0 <= layout.summary_rows < len(sheet.lines):
         raise ValueError(f"{sheet.source} has no examples")
+    sheet = with_derived(sheet, options)
     return Part(table_of(sheet.without_last(layout.summary_rows), layout, options), layout, sheet)
 
 
@@ -126,7 +128,7 @@ def _parts(
         return
     for header in dict.fromkeys([options.header, True, False]):
         try:
-            whole = source.sheet(header, options.sheet, options.query)
+            whole = with_derived(source.sheet(header, options.sheet, options.query), options)
             layouts = list(_layouts(whole, options, candidates, n))
         except ValueError as error:
             refusals.append(error)

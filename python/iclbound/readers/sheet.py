@@ -11,6 +11,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from iclbound.readers.limits import MAX_NAME_CHARACTERS
 from iclbound.readers.spelling import LETTERS, VERDICTS, cell_value
 from iclbound.readers.texts import Grouping, Texts
 from iclbound.readers.wording import listed, quoted
@@ -35,6 +36,8 @@ class Column:
     """Whether it is part of a data frame's index, and so no candidate whatever it holds."""
     spelling: Texts | None = None
     """The numbers as the file spells them, since the id "007" is not the id "7"."""
+    sources: tuple[str, ...] = ()
+    """The columns that an option made it from."""
 
     @property
     def named(self) -> bool:
@@ -142,12 +145,17 @@ def _is_filled(text: str) -> bool:
 def named_columns(
     pairs: Iterable[tuple[str, Cells]], source: str, spellings: Sequence[Texts] = ()
 ) -> list[Column]:
-    """Make columns of headings and cells, refusing a name that is used twice."""
+    """Make columns of headings and cells, refusing a name that is too long or used twice."""
     columns = [
         Column(heading.strip() or f"column_{at}", cells, heading.strip(), spelling=spelling)
         for at, ((heading, cells), spelling) in enumerate(zip_longest(pairs, spellings), start=1)
     ]
     for name, count in Counter(column.name for column in columns).items():
+        if len(name) > MAX_NAME_CHARACTERS:
+            raise ValueError(
+                f"{source} has a column named {quoted(name)}, past the limit of "
+                f"{MAX_NAME_CHARACTERS:,} characters: shorten it, or check the quotation marks"
+            )
         if count > 1:
             raise ValueError(f"{source} has {count} columns named {quoted(name)}: rename them")
     return columns
@@ -175,6 +183,11 @@ class Sheet:
         """The columns, by name."""
         return {column.name: column for column in self.columns}
 
+    @property
+    def sources(self) -> set[str]:
+        """The columns that options made others from."""
+        return {name for column in self.columns for name in column.sources}
+
     def place(self, row: int) -> str:
         """Name a row for an error message."""
         return f"{self.source}, {self.unit} {self.lines[row]}"
@@ -187,10 +200,10 @@ class Sheet:
         parts = tuple(map(str.strip, [names] if is_one else names.split(",")))
         for part in parts:
             if part not in self.by_name:
-                known = listed(self.by_name)
-                raise ValueError(
-                    f"{option}: {self.source} has no column {quoted(part)}; it has {known}"
+                problem = (
+                    f"{self.source} has no column {quoted(part)}; it has {listed(self.by_name)}"
                 )
+                raise ValueError(f"{option}: {problem}" if option else problem)
         return parts
 
     def groups(self, names: Sequence[str]) -> Grouping:

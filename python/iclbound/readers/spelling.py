@@ -77,6 +77,11 @@ def doubtful_thousands(texts: Sequence[str]) -> str | None:
     return None
 
 
+def common_spelling(text: str) -> str:
+    """Spell "7.0" as "7" and "Why?" as "why?"."""
+    return text.casefold().removesuffix(".0")
+
+
 def is_result(text: str) -> bool:
     """Say whether a cell holds a number in [0, 1]."""
     value = cell_value(text)
