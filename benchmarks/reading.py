@@ -30,6 +30,21 @@ def _frame(cells: np.ndarray, rows: int) -> pd.DataFrame:
     return frame.rename(index="q{}".format).rename_axis("id").reset_index()
 
 
+def _one_run(rows: int) -> pd.DataFrame:
+    random = np.random.default_rng(0)
+    columns = {
+        "id": np.arange(rows),
+        "question": [f"What is the value of {at} plus {7 * at}, in words?" for at in range(rows)],
+        "category": random.choice(["law", "art", "math"], rows),
+        "gold": random.choice(list("ABCD"), rows),
+        "prediction": random.choice(list("ABCD"), rows),
+        "response": [f"Let me think.\nIt is {x}, so\nthe answer is B" for x in random.random(rows)],
+        "latency": 9 * random.random(rows),
+        "correct": random.random(rows) < 0.7,
+    }
+    return pd.DataFrame(columns)
+
+
 def _write_csv(path: Path, cells: np.ndarray, rows: int, end: str = "\n", **style: Any) -> Path:
     """The rows recur under new ids, because formatting them all is slow."""
     header, *lines = pd.DataFrame(cells).add_prefix("p").to_csv(index=False, **style).splitlines()
@@ -88,6 +103,8 @@ def _csv_rows(folder: Path) -> Iterator[Row]:
     frame.melt("id", var_name="model", value_name="score").to_csv(path, index=False)
     pivot = {"pandas": lambda path: pd.read_csv(path).pivot(index="id", columns="model")}
     yield _race("long CSV, 4e5 rows", path, pivot, **LONG)
+    _one_run(100_000).to_csv(path, index=False)
+    yield _race("CSV of one run with its answers, 1e5 rows", path, pandas)
     frame.iloc[:5000, :3].assign(text=PASSAGE + frame["id"]).to_csv(path, index=False)
     yield _race("CSV with passages, 5e3 rows", path, pandas)
     plain = {"the csv module": partial(_csv_module, path)}
@@ -116,14 +133,15 @@ def _other_table_rows(folder: Path) -> Iterator[Row]:
     frame = _frame(ERRORS, 200_000)
     frame.to_parquet(path := folder / "t.parquet")
     yield _race("Parquet, 2e5 x 20", path, {"pandas": pd.read_parquet})
+    _one_run(100_000).to_parquet(path)
+    yield _race("Parquet of one run with its answers, 1e5 rows", path, {"pandas": pd.read_parquet})
 
     def by_hand() -> object:
         ids, cells = frame["id"].tolist(), frame.drop(columns="id").to_numpy()
         return ids, len(set(ids)), cells, cells.min(), cells.max()
 
-    yield race(
-        "`table_from_frame`, 2e5 x 20", partial(table_from_frame, frame), {"pandas": by_hand}
-    )
+    ours = partial(table_from_frame, frame)
+    yield race("`table_from_frame`, 2e5 x 20", ours, {"pandas": by_hand}, WITHIN, WITHIN)
 
 
 def _lines(path: Path, records: list[dict[str, Any]]) -> Path:

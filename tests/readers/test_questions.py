@@ -196,10 +196,19 @@ def test_a_list_that_may_be_a_selection_is_doubted(save, document):
 
 
 def test_an_answer_equals_its_gold_in_any_spelling_but_a_blank_gold_is_no_result(save):
-    rows = ["1.0,1", "TRUE,1", "paris,Paris", ",a", "none,null", f"{2**53},{2**53 + 1}", "a,"]
+    rows = [
+        "1.0,1",
+        "TRUE,1",
+        "paris,Paris",
+        ",a",
+        "none,null",
+        '1,"1,000"',
+        f"{2**53},{2**53 + 1}",
+        "a,",
+    ]
     path = save("\n".join(["id,pred,gold", *(f"q{at},{row}" for at, row in enumerate(rows))]))
     table = read_table(path, value_column="pred equals gold", missing="fail")
-    assert (table.cells.ravel().tolist(), table.failures_filled) == ([1, 1, 1, 0, 0, 0, 0], 1)
+    assert (table.cells.ravel().tolist(), table.failures_filled) == ([1, 1, 1, 0, 0, 0, 0, 0], 1)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from iclbound.readers import read_records, read_table, table_from_frame
+from iclbound.readers import grids, limits, read_records, read_table, table_from_frame
 
 WIDE = pd.DataFrame({"id": ["x", "y", "z"], "a": [True, False, True], "b": [0.25, 0.5, 1.0]})
 LONG = WIDE.astype({"a": float}).melt("id", var_name="model", value_name="score").assign(cost=0.1)
@@ -44,6 +44,7 @@ def test_every_format_gives_one_table(tmp_path, name, frame, options):
         pa.RecordBatch.from_pandas(WIDE),
         pa.concat_tables(map(pa.Table.from_pandas, (WIDE[:1], WIDE[1:].reset_index(drop=True)))),
         pa.Table.from_pandas(pd.concat([WIDE, WIDE], ignore_index=True)).slice(3),
+        pa.Table.from_pandas(WIDE.assign(id=pd.Categorical([" x", "y", "z"], ["z", "y", " x"]))),
         WIDE.assign(id=[" x", "y ", "z"]).convert_dtypes(dtype_backend="pyarrow"),
     ],
 )
@@ -104,6 +105,23 @@ def test_workbook_cells_keep_their_kind_and_their_row(tmp_path):
     book.save(path)
     with pytest.raises(ValueError, match="too large a table"):
         read_records(path)
+
+
+def test_a_file_that_expands_far_is_refused(tmp_path, monkeypatch):
+    WIDE.to_excel(small := tmp_path / "small.xlsx", index=False)
+    merged = b'</sheetData><mergeCells><mergeCell ref="D1:XFD1048576"/></mergeCells>'
+    with zipfile.ZipFile(small) as old, zipfile.ZipFile(path := tmp_path / "t.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b"</sheetData>", merged))
+    with pytest.raises(ValueError, match="merged or linked range"):
+        read_table(path)
+    monkeypatch.setattr(grids, "MAX_WORKBOOK_BYTES", small.stat().st_size)
+    with pytest.raises(ValueError, match="the limit for a workbook"):
+        read_table(small)
+    pd.DataFrame({"text": ["x" * 1000] * 1000, "a": 1}).to_parquet(path := tmp_path / "t.parquet")
+    monkeypatch.setattr(limits, "MAX_BYTES", 10 * path.stat().st_size)
+    with pytest.raises(ValueError, match="the limit for one file"):
+        read_table(path)
 
 
 def test_a_long_table_drops_nothing():

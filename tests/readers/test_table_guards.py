@@ -168,6 +168,8 @@ def test_limits(save, monkeypatch):
         read_table(save(sparse), id="id", candidate_column="model", missing="fail")
     with pytest.raises(ValueError, match="limit is 1,000,000 columns"):
         read_table(save("a," * 1_000_001))
+    with pytest.raises(ValueError, match="limit of 10,000 characters"):
+        read_table(save("a" * 10_001 + "\n1\n"))
     monkeypatch.setattr(limits, "_SPARSE_CELLS", 1000)
     gaps = ["a" + "," * 200 + "\n1" * 200, "".join(f'{{"k{row}": 1}}' for row in range(200))]
     for text in gaps:

@@ -38,7 +38,11 @@ reader_options = output.together(
         metavar="COLUMN",
         help="The column that numbers repeated runs. With no id, their rows are matched by order.",
     ),
-    click.option("--value-column", metavar="COLUMN", help="The one column that holds the results."),
+    click.option(
+        "--value-column",
+        metavar="COLUMN",
+        help="The one column of results, or 'PREDICTION equals GOLD' to grade one by another.",
+    ),
     click.option("--by", metavar="COLUMN", help="The column that names each row's subtask."),
     click.option(
         "--scale",

@@ -48,7 +48,7 @@ def part(text: str, side: str, which: str, mark: str) -> str:
 
 def meaning(answer: str) -> float | str:
     """Return what an answer says, whatever its case and however a number is spelled."""
-    value = cell_value(answer)
+    value = None if "," in answer else cell_value(answer)  # "1,000" must not equal 1.
     # Long numbers may be ids, which a float cannot tell apart.
     return value if value is not None and abs(value) < 2**53 else answer.casefold()
 

@@ -30,8 +30,8 @@ from iclbound.readers.wording import counted, listed, quoted
 _SAMPLE_LINES = 20
 _QUOTED_CELL = re.compile(r'(?<![^,;|\s])"[^"]*+(?:""[^"]*+)*+(?:"|\Z)')
 _RANGE = re.compile(rb"""(?:mergeCell|hyperlink)\s[^<>]*?\bref=["']([A-Z]+\d+:[A-Z]+\d+)""")
-_CELL_BYTES = 20
-_MOST_MERGED = 100_000
+_MOST_EMPTY_CELLS = 1_000_000
+_CELL_BYTES = 5
 _WORKBOOK = "an Excel workbook"
 
 
@@ -162,6 +162,14 @@ def _separator(sample: str) -> str:
     return str(dialect.delimiter) if dialect and dialect.delimiter else marks[0]
 
 
+def _check_area(cells: int, size: int, source: str) -> None:
+    if cells > _MOST_EMPTY_CELLS + size // _CELL_BYTES:
+        raise ValueError(
+            f"{source} makes too large a table: a stray cell or a merged or linked range spans "
+            f"over {_MOST_EMPTY_CELLS:,} empty cells; delete it, or save the results as CSV"
+        )
+
+
 def _unpacked_size(source: Source) -> int:
     """Refuse an archive that is no workbook, or too large a one."""
     from openpyxl.worksheet.cell_range import CellRange
@@ -185,13 +193,8 @@ def _unpacked_size(source: Source) -> int:
             for name in members
             for ref in _RANGE.findall(archive.read(name))
         ]
-    if (
-        sum(each.size["rows"] * each.size["columns"] for each in ranges)
-        > _MOST_MERGED + size // _CELL_BYTES
-    ):
-        raise ValueError(
-            f"{source.name} merges or links over {_MOST_MERGED:,} cells: save it as CSV"
-        )
+    area = sum(each.size["rows"] * each.size["columns"] for each in ranges)
+    _check_area(area, size, source.name)
     return size
 
 
@@ -226,7 +229,7 @@ def worksheet(source: Source, title: str | None, header: bool | None, *, any_tex
 
 
 def _cells(page: Any, source: str, size: int) -> list[list[str]]:
-    check_cells(page.max_row, page.max_column, source, size // _CELL_BYTES)
+    _check_area(page.max_row * page.max_column, size, source)
     rows = [list(map(cell_text, row)) for row in page.iter_rows(values_only=True)]
     # A label that is merged down stands for each of its rows. A result is never copied.
     spans = [(*span.bounds, rows[span.min_row - 1][span.min_col - 1]) for span in page.merged_cells]

@@ -3,6 +3,7 @@
 import io
 import json
 import numbers
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -25,6 +26,7 @@ from iclbound.table import as_array, as_list
 _NUMBERS = {int, float, bool, type(None)}
 _LAST_EXACT_INTEGER = 2**53
 _DEEPEST_QUERY = 3
+_ARROW_TEXT = re.compile(r"(large_)?string|dictionary<values=(large_)?string,.*")
 _BATCH_ROWS = 4096
 
 
@@ -58,7 +60,7 @@ def _vector(name: str, column: Any, as_text: bool) -> Cells | list[Any]:
         return as_list(column)
     is_backed = getattr(getattr(column, "dtype", None), "storage", None) == "pyarrow"
     arrow = column.array.__arrow_array__() if is_backed else column
-    if str(getattr(arrow, "type", "")) in ("string", "large_string"):
+    if _ARROW_TEXT.fullmatch(str(getattr(arrow, "type", ""))):
         return Texts.of_arrow(arrow)
     for method in ("to_pylist", "to_list"):
         kind = str(getattr(column, "type", getattr(column, "dtype", ""))).lower()

@@ -41,14 +41,15 @@ def read_table(
     ----------
     id
         The column that names the example. By default, one called "id" or the like, or a first
-        column that never repeats. Several are written as "subject,id".
+        column that never repeats. Several are written as "subject,id". A part of a column is
+        "id after first /" (or "before", or "last"); "id in any spelling" ignores case and ".0".
     rows
         "examples" or "candidates": what the rows are, where that is in doubt.
     candidate_column, rerun_column
         In a long table, the columns that name the candidate (several as "model,prompt") and that
         count the reruns. With no id, rows are matched by their order.
     value_column
-        The only column of results.
+        The only column of results. "pred equals gold" grades one column by another, as in `keep`.
     by
         The column that names each row's subtask. Ids may then repeat across subtasks.
     scale
@@ -77,9 +78,9 @@ def read_table(
     Raises
     ------
     ValueError
-        If a file cannot be read, an option cannot apply, or a limit is passed: 4 GiB, 500 million
-        cells or a million columns. If the file could be misread, the error is a `Question`, whose
-        message ends in calls that settle it.
+        If a file cannot be read, an option cannot apply, or a limit is passed, such as 4 GiB, 500
+        million cells or a million columns. If the file could be misread, the error is a
+        `Question`, whose message ends in calls that settle it.
 
     Examples
     --------

@@ -78,12 +78,12 @@ class Texts:
 
     @classmethod
     def of(cls, texts: list[str], of_row: Positions | None = None) -> "Texts":
-        """Hold a text for each row, or one for each group and each row's group."""
+        """Hold a text for each row, or a list of texts and each row's position in it."""
         of_row = np.arange(len(texts)) if of_row is None else of_row
         return cls(
             len(of_row),
             lambda rows: list(map(texts.__getitem__, of_row[rows].tolist())),
-            lambda: numbered(texts)[1][of_row],
+            lambda: grid.groups(numbered(texts)[1][of_row]),
         )
 
     @classmethod
@@ -103,9 +103,13 @@ class Texts:
 
     @classmethod
     def of_arrow(cls, strings: Any) -> "Texts":
-        """Hold an array of Arrow's strings."""
+        """Hold an array of Arrow's strings, which may be kept as a dictionary."""
         from pyarrow import chunked_array, compute
 
+        if hasattr(strings.type, "index_type"):
+            coded = chunked_array(strings).combine_chunks()
+            texts = [*cls.of_arrow(coded.dictionary), ""]
+            return cls.of(texts, coded.indices.cast("int64").fill_null(len(texts) - 1).to_numpy())
         whole = chunked_array(strings.cast("large_string")).combine_chunks()
         cells = compute.utf8_trim_whitespace(whole).fill_null("")
         return cls(
