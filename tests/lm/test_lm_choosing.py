@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from iclbound.cli import main
 from iclbound.lm import Example, read_examples, responders
 from iclbound.lm.answers import Reply, Scoring
-from iclbound.lm.generating import continue_text
+from iclbound.lm.generating import continue_texts
 from iclbound.lm.prompt_file import read_prompt_file
 
 LABELS = 'labels = ["Negative", "Positive"]\n'
@@ -100,11 +100,18 @@ def test_a_local_model_picks_the_labels_that_measure_does(read, task, tiny):
 
 
 def test_a_local_reply_ends_at_the_separator_or_is_cut_off(distilgpt2):
-    text = "a: 1\nb: 2\na: 1\nb: 2\na: "
-    assert continue_text(distilgpt2, text, 6, "\n") == Reply("1")
-    assert continue_text(distilgpt2, text, 2, "never") == Reply("1", truncated=True)
+    texts = ["a: 1\nb: 2\na: 1\nb: 2\na: "]
+    assert continue_texts(distilgpt2, texts, 6, "\n") == [Reply("1")]
+    assert continue_texts(distilgpt2, texts, 2, "never") == [Reply("1", truncated=True)]
     with pytest.raises(ValueError, match="do not fit"):
-        continue_text(distilgpt2, text, 2000, "\n\n")
+        continue_texts(distilgpt2, texts, 2000, "\n\n")
+
+
+def test_a_reply_does_not_depend_on_its_batch(distilgpt2):
+    texts = ["a: 1\nb: 2\na: 1\nb: 2\na: ", "Once upon a", "One, two, three, four,"]
+    alone = [continue_texts(distilgpt2, [text], 4, "\n")[0] for text in texts]
+    assert continue_texts(distilgpt2, texts, 4, "\n") == alone
+    assert {reply.truncated for reply in alone} == {False, True}
 
 
 @pytest.mark.parametrize("scoring", [LABELS, 'scoring = "contains"\nmax_tokens = 2\n'])

@@ -181,7 +181,8 @@ def _notes(track: Track, outcome: Outcome, dropped: Mapping[str, int]) -> Iterat
         losers[examples].append(escape_controls(name))
     for examples, names in sorted(losers.items()):
         more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-        yield f"Dropped out after {examples:,} examples: {', '.join(names[:_MOST_NAMED])}{more}."
+        fate = "Lost on all" if examples == len(track.examples) else "Dropped out after"
+        yield f"{fate} {examples:,} examples: {', '.join(names[:_MOST_NAMED])}{more}."
 
 
 def _named(candidates: Any) -> dict[str, Any]:

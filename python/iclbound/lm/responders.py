@@ -19,6 +19,7 @@ Replies = Callable[[Prompt, Sequence[Item]], list[Reply]]
 
 # Queries that are scored together share one pass over their demonstrations.
 _QUERIES_AT_ONCE = 64
+_REPLIES_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def local(file: PromptFile, model: LanguageModel, chat: bool) -> Responder:
         picker = _label_picker(file, model, chat)
         return Responder(picker, chat, settings, description, _QUERIES_AT_ONCE)
     replies = partial(_generated, model, chat, file.max_tokens)
-    return Responder(replies, chat, settings, _describe_replies(file, model.name))
+    return Responder(replies, chat, settings, _describe_replies(file, model.name), _REPLIES_AT_ONCE)
 
 
 def _describe_replies(file: PromptFile, model: str) -> str:
@@ -68,12 +69,12 @@ def _describe_replies(file: PromptFile, model: str) -> str:
 def _generated(
     model: LanguageModel, chat: bool, max_tokens: int, prompt: Prompt, items: Sequence[Item]
 ) -> list[Reply]:
-    from iclbound.lm.generating import continue_text, reply_to_chat
+    from iclbound.lm.generating import continue_texts, reply_to_chats
 
     if chat:
-        return [reply_to_chat(model, prompt.messages(item), max_tokens) for item in items]
-    stop = prompt.template.separator
-    return [continue_text(model, prompt.text(item), max_tokens, stop) for item in items]
+        return reply_to_chats(model, list(map(prompt.messages, items)), max_tokens)
+    texts = list(map(prompt.text, items))
+    return continue_texts(model, texts, max_tokens, prompt.template.separator)
 
 
 def _label_picker(file: PromptFile, model: LanguageModel, chat: bool) -> Replies:

@@ -61,7 +61,7 @@ def read(log: Document, path: Path, options: Options) -> Run:
         str(spec["task"]),
         metric="",
         results=(),
-        job_id=spec.get("task_id"),
+        job_id=str(spec.get("task_id") or "") or None,
         finished=status == "success",
     )
     scores = [_scores(sample, log) for sample in samples]
@@ -94,10 +94,10 @@ def read(log: Document, path: Path, options: Options) -> Run:
     metrics = list(_metrics(log, scorer))
     values = _values(metric, chosen, options)
     # Groups change the question only where the task averages them, rather than the samples.
-    groups = [given.get("group_key") for _, given in metrics if given.get("all") == "groups"]
+    groups = [str(given["group_key"]) for _, given in metrics if given.get("all") == "groups"]
     # Clusters belong to the samples, whichever scorer declares them.
     declared = (given.get("cluster") for _, given in _metrics(log))
-    clusters = dict.fromkeys(filter(None, declared))
+    clusters = dict.fromkeys(map(str, filter(None, declared)))
     if len(clusters) > 1 and not (options.id or options.ignore_declarations):
         raise ValueError(
             f"{path} declares clusters by {' and by '.join(map(quoted, clusters))}; "
@@ -118,7 +118,7 @@ def read(log: Document, path: Path, options: Options) -> Run:
         },
         fingerprints={id: _fingerprint(sample) for id, sample in by_id.items()},
         prompts={id: _prompt(sample.get("input") or "") for id, sample in by_id.items()},
-        reducers=reducers,
+        reducers=list(map(str, reducers)),
         cluster_field=next(iter(clusters), None),
         subtask_field=next(iter(groups), None),
         average="macro" if groups else None,

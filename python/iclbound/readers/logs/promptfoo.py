@@ -83,7 +83,7 @@ def read(content: Any, path: Path, options: Options) -> list[Run]:
     records = _summary(content)["results"] if is_export else content
     records = [records] if isinstance(records, dict) else records
     fields: dict[str, Record] = {}
-    if records and isinstance(records[0], list):
+    if not is_export and isinstance(records[0], list):
         results, records = list(_csv_results(records, fields, path)), []
     else:
         results = [_result(record, fields, path, options) for record in records]
