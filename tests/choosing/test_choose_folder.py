@@ -166,21 +166,24 @@ def test_a_folder_in_use_or_damaged_is_refused(tmp_path):
     assert (tmp_path / "calls.sqlite").read_text() == "my notes" * 100
 
 
-@pytest.mark.parametrize(
-    "damage",
-    [
-        "UPDATE calls SET result = 0",
-        "UPDATE calls SET result = 'x' WHERE example = 5",
-        "UPDATE race SET description = '[]'",
-        "DELETE FROM race",
-    ],
-)
-def test_an_altered_journal_is_refused_and_kept(tmp_path, damage):
+def alter(folder, statement):
+    with closing(sqlite3.connect(folder / "calls.sqlite")) as database:
+        database.executescript(statement)
+
+
+@pytest.mark.parametrize("changed", ["1 - result", "'x'", "NULL"])
+def test_only_the_calls_that_were_altered_are_made_again(tmp_path, changed):
+    first, again = race(tmp_path), []
+    alter(tmp_path, f"UPDATE calls SET result = {changed} WHERE candidate = 'a'")
+    assert race(tmp_path, lambda *call: again.append(call[0]) or result(*call)) == first
+    assert set(again) == {PROMPTS["a"]}
+
+
+@pytest.mark.parametrize("damage", ["UPDATE race SET description = '[]'", "DELETE FROM race"])
+def test_a_journal_of_an_unknown_race_is_refused_and_kept(tmp_path, damage):
     race(tmp_path)
-    path = tmp_path / "calls.sqlite"
-    with closing(sqlite3.connect(path)) as database:
-        database.executescript(damage)
-    before = path.read_bytes()
-    with pytest.raises(ValueError, match=r"calls\.sqlite cannot be used"):
+    alter(tmp_path, damage)
+    before = (tmp_path / "calls.sqlite").read_bytes()
+    with pytest.raises(ValueError, match="cannot be used"):
         race(tmp_path, never)
-    assert path.read_bytes() == before
+    assert (tmp_path / "calls.sqlite").read_bytes() == before

@@ -62,6 +62,7 @@ def test_replies_are_scored(rule, answer, right, wrong):
         (LABELS + "max_tokens = 0\n" + PROMPTS, "max_tokens is 0"),
         (LABELS + "request = { stream = true }\n" + PROMPTS, "without model"),
         ("labels = [", "not UTF-8 TOML"),
+        pytest.param(" " * (17 << 20), "more than 16 MiB", id="large"),
     ],
 )
 def test_a_faulty_file_is_refused_by_name(read, text, message):

@@ -214,6 +214,19 @@ def test_samples_that_share_an_id_are_refused(save):
         read_table(save(json.dumps(document), "log.json"))
 
 
+def test_a_plan_of_endless_epochs_is_refused(save):
+    with pytest.raises(ValueError, match="the limit is 1,000,000"):
+        read_table(save(log("C", config={"epochs": 10**9}), "log.json"))
+
+
+def test_two_kinds_of_cluster_need_a_choice(save):
+    metrics = [{"name": "stderr", "options": {"cluster": name}} for name in ("passage", "parity")]
+    path = save(log("I I C C C", metrics=metrics), "log.json")
+    with pytest.raises(ValueError, match="several kinds of cluster"):
+        read_table(path)
+    assert read_table(path, id="parity").ids == tuple("01010")
+
+
 def archive(path, method=zipfile.ZIP_DEFLATED):
     header = json.loads(log("I C C"))
     with zipfile.ZipFile(path, "w", method) as file:

@@ -130,6 +130,12 @@ def test_a_folder_is_one_benchmark_averaged_as_its_group_reports(save, overall, 
     assert (len(set(table.ids)), table.cells[:, 0].tolist()) == (6, [1, 0, 1, 1, 1, 1])
 
 
+def test_a_folder_may_hold_the_empty_file_of_its_certificate(save):
+    folder = benchmark(save, "run")
+    save("", "run/certificate.json")
+    assert read_table(folder).cells.shape == (6, 1)
+
+
 def test_each_model_needs_every_subtask(save, tmp_path):
     benchmark(save, "a", model="small")
     large = benchmark(save, "b", model="large")

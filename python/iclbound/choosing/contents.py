@@ -16,7 +16,8 @@ def identity(example: object) -> str | int:
     """Tell examples apart by their content or, if their class has no `==` of its own, by `id`."""
 
     def part(value: Any) -> object:
-        return {"object": id(value)} if type(value).__eq__ is object.__eq__ else _content(value)
+        kind: Any = type(value)
+        return {"object": id(value)} if kind.__eq__ is object.__eq__ else _content(value)
 
     try:
         return _hashed(example, part)

@@ -14,6 +14,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
+from iclbound._support.printing import escape_controls
 from iclbound.choosing.contents import fingerprint
 
 FILE = "calls.sqlite"
@@ -35,12 +36,13 @@ class Journal:
 
     def __init__(self, database: sqlite3.Connection | None = None) -> None:
         self._database = database
-        self.results: dict[tuple[str, int], float | None] = {}
         rows = database.execute("SELECT * FROM calls") if database else ()
-        for name, example, result, checksum in rows:
-            if checksum != _checksum(name, example, result):
-                raise sqlite3.DatabaseError("a saved call was altered")
-            self.results[name, example] = result
+        # SQLite does not notice a changed value. Such a call is made again.
+        self.results: dict[tuple[str, int], float | None] = {
+            (name, example): result
+            for name, example, result, checksum in rows
+            if checksum == _checksum(name, example, result)
+        }
 
     def forget_failures(self) -> None:
         """Let the calls that raised be made again."""
@@ -103,7 +105,6 @@ def open_journal(
 
 
 def _checksum(name: str, example: int, result: float | None) -> int:
-    """SQLite does not notice a changed value."""
     return zlib.crc32(f"{name} {example} {result}".encode())
 
 
@@ -115,7 +116,8 @@ def _explained(path: Path) -> Iterator[None]:
     except (sqlite3.DatabaseError, ValueError, LookupError, TypeError, RecursionError) as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
             raise ValueError(f"another run is using {path.parent}: wait for it to end") from None
-        raise ValueError(f"{path} cannot be used ({error!s:.100}): choose another folder") from None
+        cause = escape_controls(f"{error!s:.100}")
+        raise ValueError(f"{path} cannot be used ({cause}): choose another folder") from None
 
 
 def _difference(old: dict[str, Any], new: dict[str, Any]) -> str | None:

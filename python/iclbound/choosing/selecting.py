@@ -6,6 +6,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
+from itertools import islice
 from typing import Any, Literal
 
 import numpy as np
@@ -26,8 +27,9 @@ from iclbound.choosing.contents import identity
 from iclbound.choosing.journal import open_journal
 from iclbound.choosing.race import Outcome, allowed_loss, most_calls, race
 from iclbound.choosing.track import Batch, Track
-from iclbound.table import Table, as_list, checked_scale
+from iclbound.table import Table, checked_scale
 
+MAX_ITEMS = 10_000_000
 _MOST_NAMED = 8
 
 
@@ -204,8 +206,10 @@ def _listed(what: str, items: Any) -> list[Any]:
         raise TypeError(
             f"{what} must be a list with one item for each, not a {type(items).__name__}"
         )
-    if not (listed := as_list(items)):
+    if not (listed := list(islice(items, MAX_ITEMS + 1))):
         raise ValueError(f"there are no {what}")
+    if len(listed) > MAX_ITEMS:
+        raise ValueError(f"there are more than {MAX_ITEMS:,} {what}, the limit: give a sample")
     return listed
 
 

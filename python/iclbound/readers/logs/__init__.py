@@ -53,7 +53,8 @@ def files_in(folder: Path) -> list[Path]:
             for name in names
             if name.lower().endswith(_SUFFIXES) and name[0] != "." and name not in _INSPECT_INDEXES
         )
-    return sorted(filter(Path.is_file, paths))
+    # A shell makes the file of `--json > logs/certificate.json` before the command starts.
+    return sorted(p for p in paths if p.is_file() and (p.suffix != ".json" or p.stat().st_size))
 
 
 def recognised(path: Path | None, content: Any = None) -> Log | None:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from iclbound.readers.doubt import Doubt
 from iclbound.readers.joining import side_by_side
 from iclbound.readers.logs import naming
-from iclbound.readers.logs.runs import Run, labels
+from iclbound.readers.logs.runs import Run, cluster_field, labels
 from iclbound.readers.logs.subtasks import by_subtask
 from iclbound.readers.options import Options
 from iclbound.readers.reducing import is_reducer, reduced
@@ -31,11 +31,11 @@ def table_of(runs: Sequence[Run], options: Options) -> Table:
     if options.ignore_declarations:
         if options.by:
             raise ValueError("--ignore-declarations reads no subtasks, so --by does not apply")
-        runs = [replace(run, reducers=(), cluster_field=None) for run in runs]
+        runs = [replace(run, reducers=(), cluster_fields=()) for run in runs]
     subtasks, ignored = _candidates(runs, options)
     runs = [run for named in subtasks.values() for run in named.values()]
     reducer = options.reduce or _declared_reducer(runs)
-    clusters = [] if options.id else [run.cluster_field for run in runs if run.cluster_field]
+    clusters = [] if options.id else [name for run in runs for name in run.cluster_fields]
     # Where no log repeats a sample, the rows to reduce are those that share the caller's id.
     if options.id and options.reduce and all(len(dict(r.results)) == len(r.results) for r in runs):
         subtasks = {
@@ -128,21 +128,10 @@ def _declared_reducer(runs: Sequence[Run]) -> str | None:
     )
 
 
-def _declared_clusters(runs: Sequence[Run]) -> str | None:
-    """Return the field that names the clusters of one subtask."""
-    declared = list(dict.fromkeys(run.cluster_field for run in runs if run.cluster_field))
-    if len(declared) > 1:
-        raise ValueError(
-            f"these logs declare different clusters ({listed(declared)}); choose the widest with "
-            "--id, and pass --clusters"
-        )
-    return declared[0] if declared else None
-
-
 def _regrouped(run: Run, field: str) -> Run:
     id_of = labels(run, field, "--id")
     results = [(id_of[example], result) for example, result in run.results]
-    return replace(run, results=results, cluster_field=None)
+    return replace(run, results=results, cluster_fields=())
 
 
 def _column(name: str, run: Run, options: Options, reducer: str | None) -> Table:
@@ -195,7 +184,7 @@ def _joined(columns: Sequence[Table], runs: Sequence[Run], options: Options) -> 
         files.append(side_by_side(tables, places, options.missing))
         paths.append(str(path))
     table = side_by_side(files, paths, options.missing)
-    if (field := options.id or _declared_clusters(runs)) is None:
+    if (field := cluster_field(runs, options.id)) is None:
         return table
     cluster_of: dict[str, str] = {}
     for run in runs:

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from iclbound.readers.doubt import Doubt
-from iclbound.readers.limits import check_cells
 from iclbound.readers.logs.inspect_files import SUMMARY_CHARACTERS, Document
 from iclbound.readers.logs.runs import (
     Run,
     as_number,
+    check_unfinished,
     choose_metric,
     partial_run,
     settings_of,
@@ -96,13 +96,7 @@ def read(log: Document, path: Path, options: Options) -> Run:
     # Groups change the question only where the task averages them, rather than the samples.
     groups = [str(given["group_key"]) for _, given in metrics if given.get("all") == "groups"]
     # Clusters belong to the samples, whichever scorer declares them.
-    declared = (given.get("cluster") for _, given in _metrics(log))
-    clusters = dict.fromkeys(map(str, filter(None, declared)))
-    if len(clusters) > 1 and not (options.id or options.ignore_declarations):
-        raise ValueError(
-            f"{path} declares clusters by {' and by '.join(map(quoted, clusters))}; "
-            "choose the widest with --id, and pass --clusters"
-        )
+    clusters = [str(given["cluster"]) for _, given in _metrics(log) if given.get("cluster")]
     shared = {"task": spec["task"], **(spec.get("task_args") or {})}
     by_id = {str(sample["id"]): sample for sample in samples}
     return replace(
@@ -119,7 +113,7 @@ def read(log: Document, path: Path, options: Options) -> Run:
         fingerprints={id: _fingerprint(sample) for id, sample in by_id.items()},
         prompts={id: _prompt(sample.get("input") or "") for id, sample in by_id.items()},
         reducers=list(map(str, reducers)),
-        cluster_field=next(iter(clusters), None),
+        cluster_fields=clusters,
         subtask_field=next(iter(groups), None),
         average="macro" if groups else None,
         judged=_is_judged(scorer, samples),
@@ -203,7 +197,7 @@ def _with_planned(
     spec = log["eval"]
     ids = dict.fromkeys(map(str, spec["dataset"].get("sample_ids") or (id for id, _ in results)))
     epochs = range(1, (spec["config"].get("epochs") or 1) + 1)
-    check_cells(len(ids), len(epochs), str(path), len(results))
+    check_unfinished(len(ids) * len(epochs) - len(results), path)
     planned = results | {(id, e): math.nan for id in ids for e in epochs if (id, e) not in results}
     stops = ((log.get("results") or {}).get("early_stopping") or {}).get("early_stops")
     if not stops or options.missing == "fail" or options.ignore_declarations:

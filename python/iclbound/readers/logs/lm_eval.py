@@ -5,7 +5,7 @@ import math
 import operator
 import re
 from collections import Counter
-from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -81,6 +81,8 @@ def read(records: list[Record], path: Path, options: Options, summaries: Summari
     results = series[choice] + [(doc, math.nan) for doc in documents if doc not in scored]
     name = _FILE_NAME.fullmatch(path.name)
     task, summary = (name["task"], _summary(path, name["date"], summaries)) if name else (None, {})
+    fields = {doc: {"task": task, **_document(r), "doc_id": doc} for doc, r in documents.items()}
+    fingerprints = {doc: _fingerprint(record) for doc, record in documents.items()}
     with expecting(f"the results file beside {path}", f"one from {TOOL}"):
         return Run(
             path,
@@ -92,11 +94,8 @@ def read(records: list[Record], path: Path, options: Options, summaries: Summari
             values=_values(summary, task, metric),
             bounded=metric in _ZERO_OR_ONE or _BOUNDED.fullmatch(metric) is not None,
             settings=_settings(summary, task),
-            fields={
-                doc: {"task": task, **_document(record), "doc_id": doc}
-                for doc, record in documents.items()
-            },
-            fingerprints={doc: _fingerprint(record) for doc, record in documents.items()},
+            fields=fields,
+            fingerprints=fingerprints,
             average=_average(summary, task, choice),
             siblings=list(summary.get("n-samples", ())),
             judged="judge" in metric,
@@ -186,12 +185,12 @@ def _average(summary: Record, task: str | None, choice: str) -> Average | None:
     """Find how the widest group of this task averages, which only its reported result shows."""
     groups, reported = summary.get("group_subtasks") or {}, summary.get("results", {})
 
-    def tasks_in(name: str, above: tuple[str, ...] = ()) -> Iterator[str]:
-        for part in groups.get(name) or ():
-            is_group = groups.get(part) and part not in above
-            yield from tasks_in(part, (*above, part)) if is_group else [part]
+    @cache
+    def tasks_in(name: str) -> frozenset[str]:
+        parts = [part for part in groups.get(name) or () if part != name]
+        return frozenset().union(*map(tasks_in, parts)) if parts else frozenset([name])
 
-    members = {group: tasks for group in groups if task in (tasks := list(tasks_in(group)))}
+    members = {name: tasks_in(name) for name in groups if groups[name] and task in tasks_in(name)}
     if not members:
         return None
     group = max(members, key=lambda name: len(members[name]))

@@ -9,8 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from iclbound.readers.limits import check_cells
-from iclbound.readers.logs.runs import Run, canonical, choose_metric, partial_run
+from iclbound.readers.logs.runs import Run, canonical, check_unfinished, choose_metric, partial_run
 from iclbound.readers.options import Options
 from iclbound.readers.wording import counted, quoted
 
@@ -197,7 +196,7 @@ def _interrupted(results: list[_Result], examples: int, path: Path) -> list[_Res
     """Count as failures the tests that began and never ended: the slow may be the hard ones."""
     tests = {result.test for result in results}
     candidates = dict.fromkeys(result.candidate for result in results)
-    check_cells(max(tests), len(candidates), str(path), len(results))
+    check_unfinished((max(tests) + 1 - len(tests)) * len(candidates), path)
     gaps = [test for test in range(max(tests)) if test not in tests]
     if gaps and len(tests) > examples:
         raise ValueError(

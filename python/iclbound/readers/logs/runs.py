@@ -13,6 +13,8 @@ from iclbound.readers.spelling import cell_value
 from iclbound.readers.wording import listed, quoted
 from iclbound.table import Values
 
+MAX_UNFINISHED = 1_000_000
+
 Average = Literal["micro", "macro"]
 canonical = json.JSONEncoder(sort_keys=True, ensure_ascii=False, default=str).encode
 
@@ -40,7 +42,7 @@ class Run:
     prompts: Mapping[str, object] = field(default_factory=dict)
     """Each example's input, for tasks whose fingerprints are all alike."""
     reducers: Sequence[str] = ()
-    cluster_field: str | None = None
+    cluster_fields: Sequence[str] = ()
     subtask_field: str | None = None
     average: Average | None = None
     siblings: Sequence[str] = ()
@@ -60,13 +62,22 @@ def expecting(place: object, kind: str) -> Iterator[None]:
         yield
     except KeyError as error:
         raise ValueError(f"{place} lacks the field {error} of {kind}") from error
-    except (TypeError, AttributeError, OverflowError, IndexError) as error:
+    except (TypeError, AttributeError, OverflowError, IndexError, RecursionError) as error:
         raise ValueError(f"{place} is not laid out as {kind} is: {error}") from error
 
 
 def unscored(path: Path) -> ValueError:
     """Refuse a log without results."""
     return ValueError(f"{path} has no scored samples; score the run, or repeat it with a scorer")
+
+
+def check_unfinished(count: int, path: Path) -> None:
+    """Refuse a log that plans far more samples than it holds; each would need a row."""
+    if count > MAX_UNFINISHED:
+        raise ValueError(
+            f"{path} lacks {count:,} of its planned results, and the limit is "
+            f"{MAX_UNFINISHED:,}: finish the run"
+        )
 
 
 def choose_metric(choices: Sequence[str], wanted: str | None, path: Path) -> str:
@@ -90,6 +101,17 @@ def as_number(value: object) -> float | None:
     if isinstance(value, str):
         return cell_value(value)
     return math.nan if value is None else float(value) if isinstance(value, int | float) else None
+
+
+def cluster_field(runs: Iterable[Run], id: str | None) -> str | None:
+    """Return the field whose samples are one example: the caller's `id`, or the declared one."""
+    declared = list(dict.fromkeys(name for run in runs for name in run.cluster_fields))
+    if len(declared) > 1 and not id:
+        raise ValueError(
+            f"the task declares several kinds of cluster ({listed(declared)}); choose the widest "
+            "with --id, and pass --clusters"
+        )
+    return id or next(iter(declared), None)
 
 
 def labels(run: Run, name: str, option: str) -> dict[str, str]:

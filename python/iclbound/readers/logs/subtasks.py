@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from iclbound.readers.doubt import Doubt
-from iclbound.readers.logs.runs import Run, labels
+from iclbound.readers.logs.runs import Run, cluster_field, labels
 from iclbound.readers.options import Options
 from iclbound.readers.wording import quoted
 
@@ -54,12 +54,12 @@ def _parts(run: Run, options: Options) -> Iterator[tuple[str | None, Run]]:
         yield None, run
         return
     subtask_of = labels(run, field, "--by")
-    if cluster_field := options.id or run.cluster_field:
+    if clustered_by := cluster_field([run], options.id):
         seen: dict[str, str] = {}
-        for example, cluster in labels(run, cluster_field, "--id").items():
+        for example, cluster in labels(run, clustered_by, "--id").items():
             if seen.setdefault(cluster, subtask_of[example]) != subtask_of[example]:
                 raise Doubt(
-                    f"{run.path}: the {cluster_field} {quoted(cluster)} is in more than one "
+                    f"{run.path}: the {clustered_by} {quoted(cluster)} is in more than one "
                     f"{field}, so the subtasks are not independent; read it whole with --by task",
                     [{"by": "task"}],
                 )
