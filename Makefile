@@ -64,11 +64,15 @@ constraints: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
 		--all-extras --group dev --group bench pyproject.toml --output-file constraints.txt
 
+# A .venv of too old a Python would stay, and fail every later try.
 $(BIN)/uv:
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' \
+	|| (echo "This needs Python 3.11 or later. Name one: make demo PYTHON=python3.12" >&2; exit 1)
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
 
 .venv/core: pyproject.toml constraints.txt $(RUST_SOURCES) | $(BIN)/uv
+	cargo --version >/dev/null || (echo "This needs Rust: see https://rustup.rs" >&2; exit 1)
 	echo "Building iclbound, which takes a few minutes the first time." >&2
 	$(INSTALL) maturin
 	$(INSTALL) --no-build-isolation --reinstall-package iclbound --editable .
