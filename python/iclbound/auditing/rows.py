@@ -96,7 +96,8 @@ def _with_lost_zeros(rows: list[Row], is_workbook: bool) -> list[Row]:
         value, unit = row.claimed
         is_number = is_workbook or not isinstance(row.cells["claimed"], str | Decimal)
         # A float of many digits was computed and not typed, and its last ones are noise.
-        if is_number and abs(value) < 10**8 * unit and unit > finest[row.formula.name]:
+        is_short = -(10**8) * unit < value < 10**8 * unit
+        if is_number and is_short and unit > finest[row.formula.name]:
             padded = Printed(value, max(finest[row.formula.name], unit / 1000))
             rows[index] = replace(row, padded=padded)
     return rows
