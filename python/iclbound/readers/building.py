@@ -212,5 +212,6 @@ def _descriptions(sheet: Sheet, layout: Layout, options: Options) -> dict[str, T
         column.name: column.texts
         for column in sheet.columns
         if column.name not in used and not is_row_number(column)
-        if names.describes_example(column.name) or (column.kind == "text" and column.never_repeats)
+        if names.describes_example(column.name)
+        or (column.kind == "text" and len(set(column.sample)) == len(column.sample))
     }

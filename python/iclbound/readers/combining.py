@@ -68,8 +68,11 @@ def check_same_examples(tables: Sequence[Table], labels: Sequence[str]) -> None:
             own = dict(zip(keys, texts, strict=True))
             other, known = first.setdefault(name, (label, own))
             key = next((key for key, text in own.items() if known.get(key, text) != text), None)
-            # Under any name, the same texts in another order show that rows are mismatched.
-            if key is None or not (describes_example(name) or {*known.values()} == {*texts}):
+            if key is None:
+                continue
+            # Under any name, the same unique texts in another order show that rows are mismatched.
+            are_unique = len(distinct := set(texts)) == len(keys)
+            if not (describes_example(name) or (are_unique and distinct == set(known.values()))):
                 continue
             raise Doubt(
                 f"example {quoted(str(key))} has the {quoted(name)} {quoted(known[key])} in "

@@ -22,7 +22,7 @@ Names = tuple[str, ...]
 # A column with no more values than this is a category, and does not name examples.
 FEW_VALUES = 10
 _MOST_RERUNS = 20
-_MOST_SLIPS = 2
+_MOST_STRAYS = 2
 _MAY_BE_EMPTY = names.REMARK | names.DETAIL | names.GOLD | {"answer", "error"}
 _HASH = re.compile(r"[0-9a-f-]{8,}")
 
@@ -113,7 +113,7 @@ class Roles:
         return is_named and (column.in_index or not could_be_results)
 
     def is_in_range(self, column: Column) -> bool:
-        """Say whether a column holds results, but for slips that are best refused cell by cell."""
+        """Say whether a column holds results, but for a few strays, which are refused by name."""
         if column.kind == "text" or column.in_index or self.is_id(column):
             return False
         (low, high), (least, most) = self.options.scale or (0, 1), column.extent
@@ -122,7 +122,7 @@ class Roles:
         numbers = column.numbers
         strays = np.count_nonzero(np.isfinite(numbers) & ((numbers < low) | (numbers > high)))
         inside = np.count_nonzero((numbers >= low) & (numbers <= high))
-        return bool(strays <= min(_MOST_SLIPS, inside / FEW_VALUES) and inside)
+        return bool(strays <= min(_MOST_STRAYS, inside / FEW_VALUES) and inside)
 
     @cached_property
     def key(self) -> Grouping:
@@ -149,7 +149,7 @@ class Roles:
         return {name: doubt for name, doubt in found.items() if doubt}
 
     @property
-    def may_be_turned(self) -> bool:
+    def may_be_transposed(self) -> bool:
         """Whether each example has more results than there are examples."""
         options = self.options
         is_settled = any([options.id, options.rows, options.columns, self.candidate, self.rerun])
@@ -243,7 +243,7 @@ class Roles:
 
     def _as_left_out(self, column: Column) -> str | None:
         name, is_key = column.name, column.name in self.id
-        in_range, is_constant = self.is_in_range(column), column.distinct == 1
+        in_range = self.is_in_range(column)
         is_flag = in_range and not column.is_empty and names.mentions(name, names.FLAG)
         is_flag |= column.kind == "verdicts" or self._is_another_outcome(column)
         if self.value and self._restates_the_result(column):
@@ -258,7 +258,7 @@ class Roles:
         if called(name, names.RERUN) and is_numbered(column) and crosses(column, self._results_key):
             return None
         if called(name, names.STRUCTURE):
-            if is_constant or (is_key and self.options.rows):
+            if column.distinct == 1 or (is_key and self.options.rows):
                 return None
             return "may name candidates or reruns, or weigh the rows"
         excused = names.REMARK | names.DETAIL | (names.GOLD if self.results[1:] else set())
@@ -271,6 +271,7 @@ class Roles:
             is_picked = self.options.value_column and not self.options.columns
             hint = " (--pick reports one of several)" if is_picked else ""
             return f"may be the real result, or another candidate's{hint}"
+        is_constant = column.distinct == 1
         if not (is_constant or self.follows_the_key(column)):
             if self.options.columns:
                 return "repeats, so it may name examples, models or reruns"
@@ -284,7 +285,7 @@ class Roles:
         return "may be the real result"
 
     def _restates_the_result(self, column: Column) -> bool:
-        """Say whether a column has "passed" just where the result is 1, and else why it is not."""
+        """Say whether a column of verdicts has "passed" just where the result is 1."""
         result = self.sheet.by_name[self.value[0]]
         is_alike = column.kind == "verdicts" and result.is_whole and result.extent[1] == 1
         return is_alike and np.array_equal(column.numbers == 1, result.numbers == 1)
@@ -311,7 +312,7 @@ class Roles:
             reruns = (c for c in self.sheet.columns if called(c.name, names.RERUN))
             is_rerun = any(crosses(rerun, self._results_key) for rerun in reruns)
             return not (is_rerun and called(column.name, names.ANSWER))
-        if column.distinct <= FEW_VALUES or self._has_distinct_questions:
+        if self._has_distinct_questions or column.distinct <= FEW_VALUES:
             return False
         examples = np.bincount(column.groups.of_row[(self.key & column.groups).first_rows])
         is_like_reruns = examples.min() == examples.max() or examples.mean() <= _MOST_RERUNS

@@ -148,7 +148,7 @@ def _inferred(source: File | InMemory, options: Options) -> Part:
     whole = with_derived(whole, options)
     summary_rows = closing_rows(whole, options.scale or (0, 1))
     roles = Roles(whole.without_last(summary_rows), options)
-    if roles.doubts or roles.may_be_turned or not roles.results:
+    if roles.doubts or roles.may_be_transposed or not roles.results:
         raise doubt_about(roles)
     if roles.candidate and len(roles.results) > 1:
         raise Doubt(
@@ -215,8 +215,8 @@ def _first_line(table: Table, parts: Sequence[Part], options: Options) -> str:
         elif layout.id:
             units.append(" and ".join(map(quoted, dict.fromkeys(by + layout.id))))
         else:
-            turns = layout.candidate + rerun
-            units.append(f"row of a {listed(turns)}" if turns else "row")
+            runs = layout.candidate + rerun
+            units.append(f"row of a {listed(runs)}" if runs else "row")
         sources += layout.results if len(layout.results) == 1 or options.columns else ()
         used = {*layout.id, *layout.results, *layout.candidate, *by, *rerun, *sheet.sources}
         left_out += [c.name for c in sheet.columns if c.name not in used and c.heading]

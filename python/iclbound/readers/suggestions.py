@@ -33,8 +33,9 @@ from iclbound.readers.wording import counted, listed, quoted
 _MOST_ALIKE = 6
 _NO_GRADES = names.ANSWER | names.STRUCTURE | names.REMARK
 _NO_PREDICTIONS = names.ID | names.GOLD | names.DETAIL | names.FLAG | names.STRUCTURE | {"score"}
+_OUTCOMES = {"succeeded", "successful", "success", "ok", "right", "win", "won"}
 _SUBTASKS = names.REMARK | {"task", "subtask", "dataset"}
-_SAY_ROWS = ("rows", "id", "candidate_column")
+_OPTIONS_ON_ROWS = ("rows", "id", "candidate_column")
 _GRADED_ROWS = 500
 _MOST_GRADED = 50
 _AVERAGES = (
@@ -60,7 +61,7 @@ def doubt_about(roles: Roles) -> Doubt:
     if not roles.results:
         low, high = roles.options.scale or (0, 1)
         lines.append(f"no column of results lies in [{low:g}, {high:g}]: {listed(sheet.by_name)}")
-    if roles.may_be_turned:
+    if roles.may_be_transposed:
         lines.append("each example has more results than there are examples")
     found = "".join(f"\n  - {line}" for line in lines)
     advice = "".join(f"\n{line}" for line in guesses.advice())
@@ -145,7 +146,8 @@ class _Guesses:
             return None
         if empty := [name for name in roles.results if self.column[name].is_empty]:
             return f"{quoted(empty[0])} is empty: fill it with numbers first."
-        if answers := self._answers():
+        is_graded = any(ends_in_result(column.name) for column in self.others)
+        if not is_graded and (answers := self._answers()):
             return (
                 f"No column says whether {quoted(answers[0])} was right: grade the answers first, "
                 "or name the column of results with --value-column."
@@ -163,8 +165,14 @@ class _Guesses:
         texts = (column.name for column in self.roles.free if column.kind == "text")
         return [name for name in texts if mentions(name, words) and not mentions(name, names.GOLD)]
 
+    def _may_be_ungraded(self) -> bool:
+        """Say whether answers or confidences stand beside flags, none named as a result."""
+        has_answers = any(mentions(c.name, names.CONFIDENCE | {"answer"}) for c in self.others)
+        has_fractions = not all(self.column[name].is_whole for name in self.results)
+        return has_answers and not (has_fractions or any(map(ends_in_result, self.column)))
+
     def advice(self) -> Iterator[str]:
-        """Say what no option can mend."""
+        """Yield the remedies that no command can carry out."""
         roles, options = self.roles, self.options
         is_named = any(not roles.is_id(column) for column in self.labels)
         if options.columns:
@@ -173,11 +181,8 @@ class _Guesses:
         elif self._graded:
             yield 'If a column holds predictions, "A equals B" grades it against the right answers.'
             return
-        elif any(map(names.is_not_a_candidate, self.results)) or (
-            any(called(name, names.CONFIDENCE) for name in self.column)
-            and not self.has_named_result
-        ):
-            yield "A result must say whether the answer was right: if none does, grade them first."
+        elif any(map(names.is_not_a_candidate, self.results)) or self._may_be_ungraded():
+            yield "A result must say whether the answer was right: if no column does, add one."
         if self._averaged() or (is_named and not roles.results):
             yield _AVERAGES
         is_beside_flag = self._is_status(self.results) and not options.columns
@@ -227,20 +232,24 @@ class _Guesses:
 
     def _drafts(self) -> Iterator[tuple[Names, dict[str, Any]]]:
         """Yield the results and the options that say what the rows are."""
-        choices, turned = list(self._results()), self._turned()
+        choices, transposed = list(self._results()), self._transposed()
         if self._graded:
             phrases, is_clear = self._graded
             choices.insert(0 if is_clear else 1, (phrases, {}))
-        if turned and (self.labels or self.roles.may_be_turned) and self._looks_turned():
-            yield turned
+        if (
+            transposed
+            and (self.labels or self.roles.may_be_transposed)
+            and self._looks_transposed()
+        ):
+            yield transposed
         for results, scale in choices[:1]:
             yield from ((results, scale | rows) for rows in list(self._rows(results))[:3])
         for results, scale in choices[1:]:
             yield results, scale | next(self._rows(results))
-        if turned and (self.roles.may_be_turned or self._averaged()):
-            yield turned
+        if transposed and (self.roles.may_be_transposed or self._averaged()):
+            yield transposed
 
-    def _turned(self) -> tuple[Names, dict[str, Any]] | None:
+    def _transposed(self) -> tuple[Names, dict[str, Any]] | None:
         """Take each row for a candidate, if that could be."""
         roles = self.roles
         if self.options.rows or self.options.columns or not roles.results[1:]:
@@ -249,14 +258,14 @@ class _Guesses:
         id = {"id": self.labels[0].name} if self.labels and not self.options.id else {}
         return results, {"rows": "candidates", **id}
 
-    def _looks_turned(self) -> bool:
+    def _looks_transposed(self) -> bool:
         roles = self.roles
         if any(map(names.is_question_name, roles.results)):
             return True
         if any(called(column.name, names.SETTING) for column in self.labels):
             return True
         is_keyed = any(called(name, names.ID - names.ROW) for name in roles.id)
-        return roles.may_be_turned and bool(self.labels) and not is_keyed
+        return roles.may_be_transposed and bool(self.labels) and not is_keyed
 
     @cached_property
     def _rated(self) -> list[Column]:
@@ -291,8 +300,10 @@ class _Guesses:
             scaled.pop(0)
         if not results or (not roles.value and (is_named or self._is_status(results))):
             yield from scaled
-        if results[1:] and (is_long or self._has_one_answer()):
-            yield results[:1], {}
+        # Several results beside one answer are its measures, not candidates.
+        has_one_answer = not roles.doubts.keys().isdisjoint(self._answers())
+        if results[1:] and (is_long or has_one_answer):
+            yield (max(results, key=lambda name: mentions(name, _OUTCOMES)),), {}
         if results:
             yield results, {}
         units = [c.name for c in self.others if roles.is_in_range(c) and not c.is_empty]
@@ -309,11 +320,6 @@ class _Guesses:
             return False
         is_one_sided = not 0.1 < np.nanmean(column.numbers) < 0.9
         return called(column.name, names.FLAG) or (is_one_sided and not ends_in_result(column.name))
-
-    def _has_one_answer(self) -> bool:
-        """Say whether a row has one answer, of which the results are then measures."""
-        answers = {"response", "prediction", "output", "completion", "answer"}
-        return any(c.kind == "text" and called(c.name, answers) for c in self.others)
 
     def _rows(self, results: Names) -> Iterator[dict[str, Any]]:
         """Yield options that say which rows are one example, and whose results they are."""
@@ -335,6 +341,7 @@ class _Guesses:
         if len(key) < self.rows:
             within = key & roles.sheet.groups(roles.candidate) if roles.candidate else key
             splitting = [c for c in few if len(within & c.groups) > len(within)]
+            splitting = [column for column in splitting if all(column.texts.labels)]
             splitting.sort(
                 key=lambda c: (not called(c.name, names.SETTING), not crosses(c, within))
             )
@@ -350,7 +357,9 @@ class _Guesses:
                 yield id | {"candidate_column": ",".join((*roles.candidate, splitting[0].name))}
         else:
             # With no id to go by, equal blocks or cycles of rows are matched by their order.
-            for column in [c for c in few if self._is_in_turns(c) and not options.id][:1]:
+            for column in [c for c in few if self._is_in_blocks_or_cycles(c) and not options.id][
+                :1
+            ]:
                 if called(column.name, names.REMARK | names.ANSWER) or ends_in_result(column.name):
                     continue
                 if self._is_rerun(column) or len(results) > 1:
@@ -362,7 +371,7 @@ class _Guesses:
         ids = [c for c in ids if self._is_named_id(c) or _may_be_shared(c)]
         yield from ({"id": column.name} for column in ids[:1])
 
-    def _is_in_turns(self, column: Column) -> bool:
+    def _is_in_blocks_or_cycles(self, column: Column) -> bool:
         """Say whether a column's values come in equal blocks or cycles, and are no outcome."""
         groups = column.groups
         is_named = called(column.name, names.SETTING | names.RERUN)
@@ -402,7 +411,9 @@ class _Guesses:
     def _completed(self, results: Names, draft: dict[str, Any]) -> Answer | None:
         """Declare these results, and leave out whatever else would still be in doubt."""
         answer: dict[str, Any] = {**draft, "keep": (), "ignore": ()}
-        if (self._averaged() or self.roles.may_be_turned) and draft.keys().isdisjoint(_SAY_ROWS):
+        if (self._averaged() or self.roles.may_be_transposed) and draft.keys().isdisjoint(
+            _OPTIONS_ON_ROWS
+        ):
             answer["rows"] = "examples"
         if len(results) == 1 and not (self.options.keep or self.options.columns):
             is_contested = any(
@@ -429,5 +440,5 @@ class _Guesses:
             elif ignore:
                 answer["ignore"] += tuple(ignore)
             else:
-                return answer | ({"rows": "examples"} if roles.may_be_turned else {})
+                return answer | ({"rows": "examples"} if roles.may_be_transposed else {})
         return None
