@@ -53,7 +53,7 @@ FILES = {
         "unresolved_ids": ["q0"],
         "error_ids": ["q4"],
     },
-    "OpenAI evals": [{"spec": {"eval_name": "sums"}}]
+    "OpenAI evals": [{"spec": {"eval_name": "sums"}}, {"final_report": {"accuracy": 0.75}}]
     + [{"sample_id": id, "type": "sampling", "data": {}} for id, _ in CASES]
     + [{"sample_id": id, "type": "match", "data": {"correct": passed}} for id, passed in CASES],
     "AlpacaEval": [
@@ -104,6 +104,10 @@ def test_an_ordinary_table_has_no_recipe(document):
     assert recipes_for(document) == []
 
 
+def test_an_unfinished_run_of_openai_evals_has_no_recipe():
+    assert recipes_for([line for line in FILES["OpenAI evals"] if "final_report" not in line]) == []
+
+
 def test_selected_records_pass_the_layout_rules(save):
     rows = [{"id": id, "correct": passed} for id, passed in CASES * 2]
     table = read_table(save(json.dumps({"run": {"rows": rows}}), "run.json"), query="run.rows")
@@ -126,3 +130,13 @@ def test_selected_records_pass_the_layout_rules(save):
 def test_a_bad_query_is_explained(save, query, cause):
     with pytest.raises(ValueError, match=cause):
         read_table(save(json.dumps(DEEPEVAL), "run.json"), query=query)
+
+
+@pytest.mark.parametrize("query", ["runs[].grade", "runs[*].grade", "runs[?id].grade"])
+def test_a_query_cannot_drop_an_example_that_has_no_result(save, query):
+    runs = [{"id": "a", "grade": {"correct": 1}}, {"id": "b", "error": "timed out"}]
+    path = save(json.dumps({"runs": runs}), "run.json")
+    with pytest.raises(ValueError, match="dropping an example would void"):
+        read_table(path, query=query)
+    table = read_table(path, query="runs[].{correct: grade.correct}", missing="fail")
+    assert table.filled("correct").tolist() == [[1], [0]]

@@ -11,8 +11,6 @@ from iclbound.readers.wording import quoted
 from iclbound.table import Values
 
 MAX_GROWTH = 10_000
-# Enough of a list of records to recognise it by.
-_OPENING_RECORDS = 200
 _OPTIONAL = ("candidate_column", "scale")
 _QUOTES = set("'\"\\`")
 
@@ -31,6 +29,7 @@ def selected(document: Any, query: str, source: str) -> list[dict[str, Any]]:
 
     Beside JMESPath's own functions there are `unnest(object, 'outer', 'inner', ...)`, which makes
     a field of each level's keys, and `rows(columns, data)`, which names the cells of each row.
+    JMESPath would drop an item for which a projection gives null; here that is refused.
 
     Examples
     --------
@@ -38,7 +37,7 @@ def selected(document: Any, query: str, source: str) -> list[dict[str, Any]]:
     [{'ok': True, 'id': 'q1', 'model': 'a'}]
     """
     try:
-        records = _search(query, document)
+        records = _search(query, document, keeps_all=True)
     except (ValueError, TypeError, ArithmeticError, RecursionError) as error:
         raise ValueError(f"--query cannot be applied to {source}: {error!s:.300}") from error
     if not (records and isinstance(records, list) and all(isinstance(r, dict) for r in records)):
@@ -51,13 +50,12 @@ def selected(document: Any, query: str, source: str) -> list[dict[str, Any]]:
 
 def recipes_for(document: Any) -> list[Recipe]:
     """Return the ways to read a document, if it is a known tool's; one for each of its metrics."""
-    opening = document[:_OPENING_RECORDS] if isinstance(document, list) else document
     found = []
     for recipe in _recipes():
         try:
-            if not _search(recipe["recognise"], opening):
+            if not _search(recipe["recognise"], document):
                 continue
-            columns = _search(recipe["columns"], opening) if "columns" in recipe else None
+            columns = _search(recipe["columns"], document) if "columns" in recipe else None
         except (ValueError, TypeError, RecursionError):
             continue  # A function met a value of another type than this tool writes.
         # A name from the file stays a name only if it cannot close the quotes around it.
@@ -76,13 +74,22 @@ def _recipes() -> list[dict[str, Any]]:
     return list(tomllib.loads(text)["recipe"])
 
 
-def _search(query: str, document: Any) -> Any:
-    import jmespath
+def _search(query: str, document: Any, keeps_all: bool = False) -> Any:
+    import jmespath.visitor
 
-    expression = jmespath.compile(query)
-    if _growth(expression.parsed) > MAX_GROWTH:
+    tree = jmespath.compile(query).parsed
+    if _growth(tree) > MAX_GROWTH:
         raise ValueError(f"it could copy the data more than {MAX_GROWTH:,} times, the limit")
-    return expression.search(document, jmespath.Options(custom_functions=_functions()))
+    interpreter = jmespath.visitor.TreeInterpreter(jmespath.Options(custom_functions=_functions()))
+    return interpreter.visit(_refusing_nulls(tree) if keeps_all else tree, document)
+
+
+def _refusing_nulls(node: Any) -> Any:
+    """Rewrite each projection `items[].part` of a parsed query as `items[].present(part)`."""
+    parts = [_refusing_nulls(part) if isinstance(part, dict) else part for part in node["children"]]
+    if node["type"].endswith("projection"):
+        parts[1] = {"type": "function_expression", "value": "present", "children": [parts[1]]}
+    return {**node, "children": parts}
 
 
 def _growth(node: Any) -> int:
@@ -108,6 +115,15 @@ def _functions() -> Any:
             if any(not isinstance(row, list) or len(row) != len(columns) for row in data):
                 raise ValueError(f"each row must be a list of {len(columns)} cells")
             return [dict(zip(columns, row, strict=True)) for row in data]
+
+        @signature({"types": []})  # type: ignore[untyped-decorator]
+        def _func_present(self, value: Any) -> Any:
+            if value is None:
+                raise ValueError(
+                    "it gives null for an item, and dropping an example would void the bound. Keep "
+                    "it as an empty cell: write items[].{correct: a.b} in place of items[].a"
+                )
+            return value
 
     return WithTables()
 

@@ -1,7 +1,9 @@
 """From files, logs or a table in memory to one results table."""
 
+import gc
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
@@ -82,6 +84,19 @@ def _opened_file(path: Path, options: Options) -> File | Log:
     return file.log(options) or file
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Parsed JSON has no cycles, and searching it for them would take 40% of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def read(sources: Sequence[Any], options: Options) -> Table:
     """Read the sources as one table, or ask one question."""
     inputs = opened(sources, options)
