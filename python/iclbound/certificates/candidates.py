@@ -271,10 +271,10 @@ def certified_losses(
     return losses
 
 
-def mean_faults(name: str, stated: float, found: float) -> Iterator[str]:
+def mean_faults(name: str, stated: float, found: float, where: str = "") -> Iterator[str]:
     """Check a candidate's observed mean against that of the data."""
     if abs(stated - found) > MEAN_TOLERANCE:
-        yield f"{name!r} has a mean of {found!r}, not {stated!r}"
+        yield f"{name!r} has a mean of {found!r}{where}, not {stated!r}"
 
 
 def reported(candidates: Sequence[AnyCandidate], picked: int | None) -> AnyCandidate:

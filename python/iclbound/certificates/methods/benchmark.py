@@ -221,8 +221,8 @@ class Benchmark(OverSubtasks, RiskCertificate):
         if evidence is not None:
             for one, losses in zip(self.candidates, evidence.upper.T, strict=True):
                 for part, rows in zip(one.slices, _rows(self.sizes), strict=False):
-                    name = f"{one.name} on {part.name}"
-                    yield from mean_faults(name, part.empirical, float(losses[rows].mean()))
+                    found, where = float(losses[rows].mean()), f" on {part.name!r}"
+                    yield from mean_faults(one.name, part.empirical, found, where)
 
     def write_proof(self, script: Script, evidence: CertifiedLosses) -> None:
         test, clauses = self.test, {}
