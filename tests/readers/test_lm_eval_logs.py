@@ -136,6 +136,19 @@ def test_a_folder_may_hold_the_empty_file_of_its_certificate(save):
     assert read_table(folder).cells.shape == (6, 1)
 
 
+def test_what_simple_evaluate_returns_is_read_as_its_files_are(save):
+    folder = benchmark(save, "run", 3 / 4)
+    results = json.loads((folder / f"results_{DATE}.json").read_text())
+    results["samples"] = {
+        task: list(map(json.loads, path.read_text().splitlines()))
+        for task in ("birds", "stars")
+        for path in folder.glob(f"samples_{task}_*")
+    }
+    table, files = read_table(save(json.dumps(results), "all.json")), read_table(folder)
+    assert (table.ids, table.average, table.values) == (files.ids, "macro", "correct")
+    assert table.cells.tolist() == files.cells.tolist()
+
+
 def test_each_model_needs_every_subtask(save, tmp_path):
     benchmark(save, "a", model="small")
     large = benchmark(save, "b", model="large")

@@ -2,8 +2,7 @@
 
 import gc
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
@@ -84,21 +83,20 @@ def _opened_file(path: Path, options: Options) -> File | Log:
     return file.log(options) or file
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Parsed JSON has no cycles, and searching it for them would take 40% of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_collector_paused()
 def read(sources: Sequence[Any], options: Options) -> Table:
     """Read the sources as one table, or ask one question."""
+    # Parsed JSON has no cycles, and searching it for them would take 40% of the time. A table in
+    # memory may be an iterator that runs the caller's code, which needs the collector.
+    if not (gc.isenabled() and all(isinstance(source, str | os.PathLike) for source in sources)):
+        return _read(sources, options)
+    gc.disable()
+    try:
+        return _read(sources, options)
+    finally:
+        gc.enable()
+
+
+def _read(sources: Sequence[Any], options: Options) -> Table:
     inputs = opened(sources, options)
 
     def attempt(options: Options) -> Table:

@@ -68,7 +68,7 @@ def recognised(path: Path | None, content: Any = None) -> Log | None:
     if lm_eval.is_log(content):
         return Log(lm_eval.TOOL, path, lm_eval.without_texts(content))
     if lm_eval.is_summary(content):
-        return Log(lm_eval.TOOL, path, [])
+        return Log(lm_eval.TOOL, path, content)
     return Log(promptfoo.TOOL, path, content) if promptfoo.is_log(content) else None
 
 
@@ -94,7 +94,7 @@ def _runs(log: Log, options: Options, summaries: lm_eval.Summaries) -> list[Run]
     path = path or Path(content.location or "EvalLog")
     with expecting(path, f"a log from {tool}"):
         if tool == lm_eval.TOOL:
-            return [lm_eval.read(content, path, options, summaries)] if content else []
+            return lm_eval.read(content, path, options, summaries)
         if tool == promptfoo.TOOL:
             return promptfoo.read(content, path, options)
         if content is None:

@@ -29,7 +29,7 @@ _FILE_NAME = re.compile(r"samples_(?P<task>.+)_(?P<date>\d{4}-\d\d-\d\dT[\d.-]+)
 # The harness writes NumPy's booleans and 32-bit floats as strings.
 _NUMPY_SCALAR = re.compile(r"True|False|nan|\d\.\d+|\d(\.\d+)?e-\d+")
 _TEXTS = ("target", "arguments", "resps", "filtered_resps", "prompt_hash", "target_hash")
-_NOT_METRICS = {"doc_id", "doc", "doc_hash", "filter", "metrics"}
+_NOT_METRICS = {"doc_id", "doc", "doc_hash", "filter", "metrics", *_TEXTS}
 _ZERO_OR_ONE = {
     *("acc", "acc_norm", "acc_mutual_info", "exact_match", "math_verify"),
     *("prompt_level_strict_acc", "prompt_level_loose_acc"),
@@ -51,7 +51,7 @@ def is_log(content: object) -> bool:
 
 
 def is_summary(content: object) -> bool:
-    """Recognise a results file, which holds only averages."""
+    """Recognise a results file. Only what `simple_evaluate` returns holds samples too."""
     return isinstance(content, dict) and {"results", "configs", "n-shot"} <= content.keys()
 
 
@@ -64,7 +64,19 @@ def without_texts(content: Any) -> list[Any]:
     return rows
 
 
-def read(records: list[Record], path: Path, options: Options, summaries: Summaries) -> Run:
+def read(content: Any, path: Path, options: Options, summaries: Summaries) -> list[Run]:
+    """Read the rows of a samples file, or the samples of each task in a results file."""
+    if isinstance(content, dict):
+        tasks = (content.get("samples") or {}).items()
+        return [_run(records, path, options, task, content) for task, records in tasks]
+    name = _FILE_NAME.fullmatch(path.name)
+    task, summary = (name["task"], _summary(path, name["date"], summaries)) if name else (None, {})
+    return [_run(content, path, options, task, summary)]
+
+
+def _run(
+    records: list[Record], path: Path, options: Options, task: str | None, summary: Record
+) -> Run:
     """Read one metric under one filter."""
     series, documents = _gathered(records, path)
     unusable = [name for name, results in series.items() if any(r is None for _, r in results)]
@@ -79,11 +91,9 @@ def read(records: list[Record], path: Path, options: Options, summaries: Summari
     metric = choice.split(",")[0]
     scored = dict(series[choice])
     results = series[choice] + [(doc, math.nan) for doc in documents if doc not in scored]
-    name = _FILE_NAME.fullmatch(path.name)
-    task, summary = (name["task"], _summary(path, name["date"], summaries)) if name else (None, {})
     fields = {doc: {"task": task, **_document(r), "doc_id": doc} for doc, r in documents.items()}
     fingerprints = {doc: _fingerprint(record) for doc, record in documents.items()}
-    with expecting(f"the results file beside {path}", f"one from {TOOL}"):
+    with expecting(f"the summary of {path}", f"a results file of {TOOL}"):
         return Run(
             path,
             TOOL,
