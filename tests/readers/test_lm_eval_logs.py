@@ -72,10 +72,16 @@ def test_pairs_are_not_scores(save):
 )
 def test_kind_comes_from_the_results_file(save, metric, higher, values):
     samples = [sample(0, **{metric: 1.0}), sample(1, **{metric: None})]
-    table = read_table(lm_eval_run(save, samples, higher=higher))
+    table = read_table(lm_eval_run(save, samples, higher=higher), scale=(0, 1))
     assert (table.names, table.values, table.failures_filled) == (("small",), values, 1)
     assert table.filled(values).tolist() == [[1], [0 if higher else 1]]
     assert "2 of its data set's 50" in table.assumptions[0]
+
+
+def test_results_of_zero_do_not_show_the_range_of_a_loss(save):
+    path = lm_eval_run(save, [sample(0, bleu=0), sample(1, bleu=0)], higher=False)
+    with pytest.raises(ValueError, match="does not say how large"):
+        read_table(path)
 
 
 def test_runs_join_on_checked_documents(save):

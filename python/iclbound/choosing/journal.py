@@ -59,7 +59,10 @@ class Journal:
                 database.execute("BEGIN")
                 database.executemany("REPLACE INTO calls VALUES (?, ?, ?, ?)", rows)
         except sqlite3.DatabaseError as error:
-            raise OSError(f"a call could not be saved in {FILE}: {error}") from error
+            raise OSError(
+                f"a call could not be saved in {FILE} ({error}): make room on the disk or, if the "
+                "file is damaged, choose another folder"
+            ) from error
 
 
 @contextmanager

@@ -162,8 +162,9 @@ def _scale(
             f"is outside [{low:g}, {high:g}]; give its least and greatest possible values with "
             "--scale LOW HIGH"
         )
-    is_bounded = run.bounded or (is_whole and not _UNBOUNDED.search(run.metric))
-    if not (is_bounded or options.scale or options.ignore_declarations):
+    # Zeros and ones show no range. But if the log gives no `values`, the caller's declares one.
+    is_left_to_caller = is_whole and run.values is None and not _UNBOUNDED.search(run.metric)
+    if not (run.bounded or is_left_to_caller or options.scale or options.ignore_declarations):
         raise Doubt(
             f"{run.path} does not say how large {quoted(run.metric)} can be, and the results seen "
             "do not show it; give its least and greatest possible values with --scale LOW HIGH. "
