@@ -91,3 +91,11 @@ def test_the_sentence_names_the_reducer():
     results, ids = [1, 0] * 20, [row // 2 for row in range(40)]
     assert "pass@2" in str(certify(results, values="correct", ids=ids, reduce="pass@2"))
     assert "scored by" not in str(certify(results, values="correct", ids=ids, reduce="mean"))
+
+
+def test_only_counting_has_no_limit_on_k():
+    table = Table(("a",), np.ones((20_000, 1)), ("x",) * 20_000)
+    assert reduced(table, "at_least_15000", "correct").cells.tolist() == [[1]]
+    assert reduced(table, "pass@10000", "correct").cells.tolist() == [[1]]
+    with pytest.raises(ValueError, match="more than 10,000 samples"):
+        reduced(table, "pass@15000", "correct")

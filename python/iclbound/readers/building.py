@@ -146,7 +146,8 @@ def _cells(
     for column in columns:
         if kinds.get(column.name) == "numbers" or max(-low, high) >= 1000:
             _refuse_thousands(sheet, column)
-    cells = np.array([column.numbers for column in columns]).T
+    are_booleans = all(column.numbers.dtype == np.uint8 for column in columns)
+    cells = np.array([column.numbers for column in columns], np.uint8 if are_booleans else float).T
     if cells.min() >= low and cells.max() <= high:
         return cells
     for column in columns:

@@ -48,8 +48,8 @@ def has_respellings(column: Column, *, is_key: bool) -> bool:
     if column.is_typed:
         return False
     if not is_key:
-        # Passages are slow to compare, and a few that are alike matter little beside a key.
-        texts = set(column.texts.at(_drawn(len(column.cells))))
+        # Beside a key a few alike matter little, so the ends of some passages are enough.
+        texts = {text[:50] + text[50:][-50:] for text in column.texts.at(_drawn(len(column.cells)))}
         return len(set(map(common_spelling, texts))) < len(texts)
     everything = "".join(ids := column.texts.labels)
     has_variants = everything != everything.casefold() or ".0" in everything

@@ -27,7 +27,7 @@ _NUMBERS = {int, float, bool, type(None)}
 _LAST_EXACT_INTEGER = 2**53
 _DEEPEST_QUERY = 3
 _ARROW_TEXT = re.compile(r"(large_)?string|dictionary<values=(large_)?string,.*")
-_BATCH_ROWS = 4096
+_BATCH_ROWS = 1 << 14
 
 
 def _plain(value: Any) -> Any:

@@ -33,6 +33,8 @@ _KINDS: dict[tuple[bool, bool], Values] = {
     (False, True): "correct",
     (False, False): "scores",
 }
+# The exact binomial coefficients take seconds each when K is far larger.
+_MOST_DRAWS = 10_000
 REDUCERS = "mean, pass@K, pass^K, at_least_K, pass_at_K, pass_k_K, max, min, median, mode, majority"
 
 
@@ -52,7 +54,8 @@ def reduced(table: Table, how: str, values: str | None = None) -> Table:
     Raises
     ------
     ValueError
-        If the table has no ids, or its examples have unequal numbers of rows or fewer than K.
+        If the table has no ids, or its examples have unequal numbers of rows or fewer than K, or
+        more than 10,000 samples are to be drawn.
 
     Examples
     --------
@@ -68,6 +71,10 @@ def reduced(table: Table, how: str, values: str | None = None) -> Table:
         return table
     spelled, k = name[1] or name[2], int(name[3] or 1)
     kind = _INSPECT_NAMES.get(spelled, spelled)
+    if k > _MOST_DRAWS and kind != "at_least_":
+        raise ValueError(
+            f"{how} draws more than {_MOST_DRAWS:,} samples, the limit: use a smaller K"
+        )
     values = table.values or values
     needs_direction = table.failures_filled or spelled in ("pass@", "pass^", "majority")
     if values not in FAILURE and needs_direction:
@@ -135,7 +142,7 @@ def _by_count(
 ) -> NDArray[np.float64]:
     """Compute a chance for each distinct number of hits, as a quotient of whole numbers."""
     counts, positions = np.unique(hits, return_inverse=True)
-    draws = math.comb(n, k)
+    draws = 1 if kind == "at_least_" else math.comb(n, k)
     chances = []
     for count in counts.tolist():
         if kind == "pass@":

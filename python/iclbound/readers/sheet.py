@@ -84,9 +84,9 @@ class Column:
         """The cells as numbers: NaN where empty, and infinite where they hold other text."""
         cells, words = self.cells, _WORDS.get(self.kind, {})
         if not isinstance(cells, Texts):
-            return (
-                cells.view(np.uint8) if cells.dtype == bool else np.ascontiguousarray(cells, float)
-            )
+            if cells.dtype.kind == "i":
+                return cells
+            return cells.view(np.uint8) if cells.dtype == bool else np.asarray(cells, float)
 
         def number(text: str) -> float:
             value = cell_value(text)
@@ -111,7 +111,9 @@ class Column:
     @cached_property
     def is_whole(self) -> bool:
         """Whether it holds whole numbers."""
-        return self.kind != "text" and not (np.floor(self.numbers) < self.numbers).any()
+        if self.kind == "text":
+            return False
+        return self.numbers.dtype.kind != "f" or not (np.floor(self.numbers) < self.numbers).any()
 
     @property
     def groups(self) -> Grouping:

@@ -157,8 +157,10 @@ def opened_as(kind: str, source: Source) -> Iterator[None]:
     """Report whatever another library raises for a damaged file as bad input."""
     try:
         yield
-    except (MemoryError, ImportError):
+    except ImportError:
         raise
+    except MemoryError:
+        raise MemoryError(f"{source.name} unpacks to more than fits in memory") from None
     except Exception as error:
         reason = (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
         raise ValueError(f"{source.name} cannot be read as {kind}: {reason}") from error
