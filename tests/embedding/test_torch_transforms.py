@@ -114,3 +114,25 @@ def test_an_exported_program_is_saved_run_and_differentiated():
     wanted = bounds.maurer(risk, bounds.gaussian_kl(mean, 0.5, 0, 1), 1000, 0.01)
     assert_same_bits(found[0].detach(), wanted)
     torch.testing.assert_close(found, with_gradients(objective, arguments))
+
+
+@pytest.mark.parametrize("function", [objective, ours.logit_kl])
+def test_an_exported_program_refuses_a_forward_derivative(function):
+    class Loss(torch.nn.Module):
+        def forward(self, x):
+            return function(x, x * x)
+
+    x = torch.tensor([0.1, 0.2])
+    exported = torch.export.export(Loss(), (x,)).module()
+    assert torch.equal(exported(x), function(x, x * x))
+    with pytest.raises(NotImplementedError, match="no forward derivative"):
+        func.jvp(exported, (x,), (x,))
+
+
+def test_a_forward_derivative_is_compiled():
+    def along(x):
+        return func.jvp(lambda x: objective(x, x) + ours.logit_kl(x, x * x), (x,), (x,))
+
+    x = torch.tensor([0.1, 0.2], dtype=torch.float64)
+    compiled = torch.compile(along, fullgraph=True, backend="aot_eager")
+    torch.testing.assert_close(compiled(x), along(x))

@@ -44,7 +44,7 @@ def _at_selected(formula: Callable[..., Any], *values: Any) -> Any:
         shape = np.broadcast_shapes(*(array.shape for array in arrays))
     except ValueError:
         named = zip(names, arrays, strict=True)
-        shapes = ", ".join(f"{name} is {array.shape}" for name, array in named if array.ndim)
+        shapes = ", ".join(f"{name} {list(array.shape)}" for name, array in named if array.ndim)
         raise ValueError(f"these shapes do not broadcast together: {shapes}") from None
     positions = np.flatnonzero(np.broadcast_to(where == 1, shape))
     columns = [np.broadcast_to(x, shape).ravel()[positions] if x.ndim else x for x in arguments]

@@ -20,7 +20,8 @@ from iclbound._core import bounds as core
 from iclbound._support import derivatives
 from iclbound._support.adapters import ARRAY_FORMULAS, SIGNS, SUMMED, or_nan
 from iclbound._support.subnormals import keeps_subnormals
-from iclbound.torch.tensors import Value, common_kind, from_core, to_core, widest
+from iclbound.torch.exporting import guarded
+from iclbound.torch.tensors import Value, common_kind, from_core, to_core, widest, without_tangent
 
 FUNCTIONS: dict[str, Any] = {name: getattr(core, name, None) for name in ARRAY_FORMULAS} | {
     SUMMED: bounds.gaussian_kl
@@ -192,7 +193,7 @@ class Transformable(Function):
     def forward(name: str, *arguments: Any) -> Any:
         if is_untraced(arguments):
             return _compute(name, arguments)
-        tensors = list(map(_as_tensor, arguments))
+        tensors = [guarded(x) if isinstance(x, Tensor) else _as_tensor(x) for x in arguments]
         return torch.ops.iclbound.formula(name, tensors, *output_kinds(name, arguments))
 
     @staticmethod
@@ -212,7 +213,7 @@ class Transformable(Function):
         derivatives.check_wanted(name, [each is not None for each in tangents], "detach it")
         # Without this switch, which has no public form, jacfwd(jacfwd(f)) is silently zero.
         with forward_ad._set_fwd_grad_enabled(True):
-            saved = [forward_ad.unpack_dual(tensor).primal for tensor in ctx.saved_tensors]
+            saved = [without_tangent(tensor) for tensor in ctx.saved_tensors]
             wide, arguments = saved[-1], recall(ctx, saved)
             slopes = _slopes(name, wide, arguments)
             terms = (slopes[place]() * tangent.to(wide) for place, tangent in moving.items())

@@ -38,7 +38,7 @@ _DTYPE = operator.attrgetter("dtype")
 
 
 class _Eager(Function):
-    """torch calls a `Function` whose `forward` takes `ctx` far sooner, but cannot transform it."""
+    """torch calls a `Function` whose `forward` takes `ctx` quickly, but cannot transform it."""
 
     @staticmethod
     def forward(ctx: Any, name: str, is_recorded: bool, *arguments: Any) -> Tensor:

@@ -15,6 +15,8 @@ from torch.autograd import Function, forward_ad
 
 from iclbound._core import policy as core
 from iclbound.policy.arguments import check_mask_shape, rows
+from iclbound.torch.exporting import guarded
+from iclbound.torch.tensors import without_tangent
 
 _SAVED = 5
 """For each position the core keeps the KL, and two numbers that normalise each softmax."""
@@ -82,7 +84,7 @@ class _LogitKl(Function):
     @staticmethod
     def forward(p_logits: Tensor, q_logits: Tensor, mask: Tensor | None) -> Tensor:
         if p_logits.is_cpu:
-            saved: Tensor = torch.ops.iclbound.logit_kl(p_logits, q_logits, mask)
+            saved: Tensor = torch.ops.iclbound.logit_kl(guarded(p_logits), guarded(q_logits), mask)
             return saved
         return _plain_kl(p_logits, q_logits, mask).unsqueeze(-1).clone()
 
@@ -110,7 +112,7 @@ class _LogitKl(Function):
         *inputs, saved = ctx.saved_tensors
         # Without this switch, which has no public form, jacfwd(jacfwd(f)) is silently zero.
         with forward_ad._set_fwd_grad_enabled(True):
-            p_logits, q_logits = (forward_ad.unpack_dual(logits).primal for logits in inputs[:2])
+            p_logits, q_logits = map(without_tangent, inputs[:2])
             mask = inputs[2]
             by_p, by_q = (_plain_slope(p_logits, q_logits, mask, in_p) for in_p in (True, False))
             change = (by_p * p_tangent + by_q * q_tangent).sum(-1)

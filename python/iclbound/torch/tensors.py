@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import torch
 from torch import Tensor
+from torch.autograd import forward_ad
 
 Value: TypeAlias = Tensor | float
 
@@ -61,3 +62,10 @@ def from_core(value: Any, dtype: torch.dtype, device: torch.device, sign: int) -
         elif sign < 0:
             bits -= nearest > exact
     return result if device is CPU else result.to(device)
+
+
+def without_tangent(tensor: Tensor) -> Tensor:
+    """Return `tensor` without its forward derivative, inside a `jvp`."""
+    # torch has only this level, and loses track of it while compiling.
+    primal: Tensor = forward_ad.unpack_dual(tensor, level=0).primal
+    return primal
