@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 from embedding_cases import ELEMENTWISE, assert_same_bits, points
-from numba import njit
+from numba import njit, vectorize
 from numba.core.errors import TypingError
 
 from iclbound import bounds
@@ -96,3 +96,12 @@ print(*each(np.array([0.1, 1.5, 0.3])), len(each.stats.cache_hits))
     for hits in (0, 1):
         printed = subprocess.check_output([sys.executable, tmp_path / "user.py"], text=True)
         assert printed == f"{expected} {hits}\n"
+
+
+def test_a_ufunc_sees_no_floating_point_exception_from_the_core():
+    upper = vectorize(["float64(float64)"])(lambda errors: bounds.binomial_upper(errors, 100))
+    with np.errstate(all="raise"):
+        assert_same_bits(upper(np.arange(3.0)), bounds.binomial_upper(np.arange(3), 100))
+    lower = njit(lambda q: bounds.kl_inv_lower(np.full(2, q), 0.1)[0])
+    with np.errstate(all="raise"):
+        assert vectorize(["float64(float64)"])(lambda q: lower(q))(0.0) == 0

@@ -40,7 +40,7 @@ impl Drop for Flushing {
 }
 
 #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-mod control {
+pub mod control {
     use std::arch::asm;
 
     pub type Bits = u32;
@@ -57,7 +57,7 @@ mod control {
 
     #[inline(always)]
     pub fn write(bits: Bits) {
-        // SAFETY: callers change only `FLUSH`, to the default or back to the host's setting.
+        // SAFETY: callers only clear exception flags, or set `FLUSH` to the default or the host's.
         unsafe { asm!("ldmxcsr [{}]", in(reg) &raw const bits, options(nostack)) };
     }
 }

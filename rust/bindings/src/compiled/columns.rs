@@ -7,7 +7,7 @@ use half::{bf16, f16};
 use iclbound::{BLOCK, Formula, Operand};
 
 use super::at_point;
-use crate::subnormals::with_subnormals;
+use super::exceptions::quietly;
 
 /// Points copied at a time: enough to repay a call to the core, and too few for it to start threads.
 const BATCH: usize = 8 * BLOCK;
@@ -138,10 +138,13 @@ pub unsafe fn evaluate_columns<const N: usize, F: Formula<N>>(
     store: &mut dyn FnMut(usize, &[f64]),
 ) {
     // SAFETY: the caller's promise.
-    with_subnormals(|| unsafe { in_batches(inputs, rows, evaluate_batch::<N, F>, store) });
+    quietly(|| unsafe { in_batches(inputs, rows, evaluate_batch::<N, F>, store) });
 }
 
 /// Kept apart from the formula, so that it is compiled once for each number of arguments.
+///
+/// # Safety
+/// Each input must have these rows.
 #[inline(never)]
 unsafe fn in_batches<const N: usize>(
     inputs: [Column; N],

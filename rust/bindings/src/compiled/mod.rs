@@ -2,6 +2,7 @@
 //! handlers for XLA. None needs the GIL, and each gives NaN for a point that is refused.
 
 mod columns;
+mod exceptions;
 mod samples;
 mod xla;
 
@@ -16,6 +17,7 @@ use pyo3::types::PyDict;
 
 use crate::subnormals::with_subnormals;
 use columns::{Column, Precision, evaluate_columns};
+use exceptions::quietly;
 pub use samples::export_sample_functions;
 
 /// As [`formulas!`], and each is also exported to compiled code and takes `out` and `where`.
@@ -42,11 +44,15 @@ macro_rules! exported_formulas {
     })+};
 }
 
-/// The `arguments` are gathered inside the guard. An array made outside it is copied with a wider
-/// load than the stores that made it, which stalls the processor for a third of a kl inverse.
+/// The formula at one point, or NaN if it is refused.
+///
+/// The `arguments` come from a closure so that their array is made inside the guard. Copying one
+/// in takes a wider load than the stores that made it, a stall as long as a third of a kl inverse.
 #[inline(always)]
 pub fn at_point<const N: usize, F: Formula<N>>(arguments: impl FnOnce() -> [f64; N]) -> f64 {
-    with_subnormals(|| F::evaluate(arguments()).unwrap_or(f64::NAN))
+    let evaluate = || F::evaluate(arguments()).unwrap_or(f64::NAN);
+    // Checking the flags takes 10 ns, too much for the quick formulas.
+    if F::NANOSECONDS < 100 { with_subnormals(evaluate) } else { quietly(evaluate) }
 }
 
 /// Has the signature of a NumPy ufunc's inner loop: `N` inputs, then the output; steps in bytes.

@@ -8,8 +8,8 @@ use iclbound::float::sum_rows_up;
 use iclbound::{Domain, Formula, Operand, gaffke};
 use pyo3::prelude::*;
 
+use super::exceptions::quietly;
 use super::{export_to_c, export_to_xla, xla};
-use crate::subnormals::with_subnormals;
 
 /// # Safety
 /// `losses` must lead to `count` doubles.
@@ -26,7 +26,7 @@ unsafe extern "C" fn gaffke_bound<const UPPER: bool>(
         Domain::OPEN_UNIT.named("delta").check(delta)?;
         gaffke::bound(losses, delta, if UPPER { Side::Upper } else { Side::Lower }, &|| false)
     };
-    with_subnormals(bound).unwrap_or(f64::NAN)
+    quietly(bound).unwrap_or(f64::NAN)
 }
 
 /// # Safety
@@ -46,7 +46,7 @@ unsafe extern "C" fn gaussian_kl(
     // SAFETY: the caller's promise.
     let vectors = [mean, var, prior_mean, prior_var].map(|x| unsafe { from_raw_parts(x, count) });
     let (mut terms, mut total) = (vec![0.0; count], [f64::NAN]);
-    with_subnormals(|| {
+    quietly(|| {
         if GaussianKlTerm::evaluate_many(vectors.map(Operand::flat), &mut terms).is_ok() {
             sum_rows_up(&terms, &mut total);
         }
