@@ -58,7 +58,10 @@ def rows() -> Iterator[Row]:
             risk, kl = torch.rand(2, size, dtype=getattr(torch, dtype))
             arguments = (0.01 + risk / 2).requires_grad_(), (50 * kl).requires_grad_(), 1000
             work = f"`torch.maurer` and backward, {size:,} {dtype}"
-            yield _race(work, iclbound.torch.maurer, "bisection", _bisected_maurer, arguments, 20)
+            # At one float32, an autograd function that does nothing already takes the allowance.
+            target = None if (dtype, size) == ("float32", 1) else 20
+            ours = iclbound.torch.maurer
+            yield _race(work, ours, "bisection", _bisected_maurer, arguments, target)
     mean, var = (torch.rand(1_000_000).add(0.1).requires_grad_() for _ in range(2))
     work, ours = "`torch.gaussian_kl` and backward, 1e6", iclbound.torch.gaussian_kl
     yield _race(work, ours, "torch", _plain_gaussian_kl, (mean, var, 0.0, 0.5))

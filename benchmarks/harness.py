@@ -102,7 +102,7 @@ def race(
     work: str,
     ours: Work,
     rivals: dict[str, Work],
-    target: float = 1.0,
+    target: float | None = 1.0,
     narrow_target: float | None = None,
     rounds: int = 15,
 ) -> Row:

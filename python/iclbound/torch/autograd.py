@@ -51,7 +51,7 @@ def output_kinds(
     """Return the dtypes of the result and of its derivatives, and their device."""
     dtype, device = result_kind(name, arguments)
     # The slopes of the sum do not cancel, and there may be millions of them.
-    wide = torch.promote_types(dtype, torch.float32) if name == SUMMED else widest(device)
+    wide = torch.float32 if name == SUMMED and dtype is not torch.float64 else widest(device)
     return dtype, wide, device
 
 
