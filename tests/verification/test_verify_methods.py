@@ -11,6 +11,7 @@ from iclbound import Certificate, certificates, choose, verify
 from iclbound.certificates.candidates import MOST_VERIFIED_LOSSES
 from iclbound.certificates.methods.mean import Betting
 from iclbound.certificates.methods.sequence import MOST_VERIFIED_STEPS
+from iclbound.certificates.script import Script
 from iclbound.table import Table
 
 RANDOM = np.random.default_rng(11)
@@ -307,6 +308,27 @@ def test_other_data_fail_and_missing_data_are_asked_for():
         verify(CASES["posterior"][0], ERRORS)
     with pytest.raises(TypeError, match="Certificate or a path"):
         verify(certificate.to_dict())
+
+
+def test_no_name_of_a_candidate_subtask_or_label_reaches_coq():
+    names = tuple(f'hostile *) "{i}". é' for i in range(3))
+    table = Table(names, ERRORS)
+    tasks = Table(names, ERRORS, subtasks=tuple(f"hostile. {name}" for name in UNEVEN))
+    labels = np.array(names)[ERRORS.T[1:].astype(int)].tolist()
+    for certificate, data in [
+        made(certificates.certify, table, values="errors", holdout=True),
+        made(certificates.certify, table, values="losses", log_prior=[-2] * 3),
+        made(certificates.certify, tasks, values="errors", slices=True),
+        made(certificates.certify_mixture, table, values="errors"),
+        made(certificates.certify_sequence, table, values="errors"),
+        made(certificates.compare_to_baseline, tasks, 1, values="errors"),
+        made(certificates.rank, tasks, values="errors"),
+        (certificates.certify_classifier(*labels, positive=names[0]), labels),
+    ]:
+        script = Script(certificate.theorem)
+        certificate.write_proof(script, certificate.evidence(*data))
+        assert "hostile" in certificate.to_json() and "hostile" not in script.text
+        assert "Theorem verified" in script.text
 
 
 def test_extreme_losses_verify_on_both_sides():
