@@ -202,7 +202,8 @@ def test_a_judges_missing_result_may_count_as_a_failure(tmp_path):
     ("judge", "gold", "options", "complaint"),
     [
         (JUDGE, GOLD[:20], {}, "NaN in gold"),
-        (GOLD, JUDGE, {}, "no result in row 21"),
+        (GOLD, JUDGE, {}, "swap the judge and the gold labels"),
+        (np.where(np.arange(200) == 20, np.nan, JUDGE), GOLD, {}, "no result in row 21"),
         (["pass"] * 9 + [None], GOLD[15:25], {}, "must hold numbers"),
         (JUDGE, JUDGE, {}, "leave them blank"),
         (JUDGE, GOLD * np.nan, {}, "no gold labels"),
