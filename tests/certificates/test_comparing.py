@@ -170,3 +170,14 @@ def test_the_rank_command_prints_and_draws(tmp_path):
     assert "a is the best of the 2 candidates" in result.stdout
     assert result.stdout.splitlines()[5].split() == ["b", "0.0000", "2", "2", "2"]
     assert "rank" in plot.read_text()
+
+
+def test_a_gate_that_cannot_fail_is_refused():
+    """A limit of 1 is a slip for one percentage point."""
+    right, wrong = [1] * 20, [0] * 20
+    assert not iclbound.compare(wrong, right, values="correct", max_regression=0.99)
+    with pytest.raises(ValueError, match="any results would meet: write 10% as 0.1"):
+        iclbound.compare(wrong, right, values="correct", max_regression=1)
+    for limit in [{"max_risk": 1}, {"min_score": 0}]:
+        with pytest.raises(ValueError, match="any results would meet"):
+            iclbound.certify(wrong, values="correct", **limit)

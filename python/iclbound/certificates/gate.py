@@ -72,8 +72,10 @@ class Gate:
                 f"{named} does not apply to {units.values} on a scale: give {fitting} "
                 f"({replace(self, option=fitting).flag}), from {low:g} to {high:g}"
             )
+        advice = "" if units.scale else ": write 10% as 0.1"
+        if self.limit == (low if self._is_floor else high):
+            raise ValueError(f"{named} is {self.limit}, which any results would meet{advice}")
         if not low <= self.limit <= high:
-            advice = "" if units.scale else ": write 10% as 0.1"
             raise ValueError(f"{named} is {self.limit}, but must be in [{low:g}, {high:g}]{advice}")
         if picked and self.require is not None:
             raise ValueError("pick (--pick) and require (--require) exclude each other: give one")
