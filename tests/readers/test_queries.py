@@ -105,7 +105,8 @@ def test_an_ordinary_table_has_no_recipe(document):
 
 
 def test_an_unfinished_run_of_openai_evals_has_no_recipe():
-    assert recipes_for([line for line in FILES["OpenAI evals"] if "final_report" not in line]) == []
+    with pytest.raises(ValueError, match="OpenAI evals broke off"):
+        recipes_for([line for line in FILES["OpenAI evals"] if "final_report" not in line])
 
 
 def test_selected_records_pass_the_layout_rules(save):

@@ -276,6 +276,65 @@ def test_a_command_follows_the_direction_of_its_column(save):
     assert "errors" in command and run(*command).exit_code == 0
 
 
+def test_a_harm_is_offered_as_lower_is_better(save):
+    for name, values in [("hallucination_rate", "losses"), ("non_toxic", "scores")]:
+        path = save(csv(f"id,engine,{name}", ((e, "wxzv"[t], x / 4) for e, t, x in RUNS)))
+        assert all(values in command for command in commands(run("certify", path)))
+
+
+def test_columns_of_both_directions_are_not_offered_together(save):
+    rows = ((e, "ab"[e % 3 > 0], int(e > 1), int(e > 3), int(e < 2)) for e in range(20))
+    path = save(csv("id,engine,old_correct,new_correct,both_wrong", rows))
+    offered = commands(run("certify", path))
+    assert "both_wrong" in offered[0] and {run(*each).exit_code for each in offered} == {0}
+
+
+def test_the_labels_are_never_offered_as_results(save):
+    path = save(csv("id,y_true,y_pred", ((e, e % 2, int(e % 4 > 0)) for e in range(20))))
+    [command] = commands(run("certify", path))
+    assert "y_pred equals y_true" in command
+
+
+@pytest.mark.parametrize(
+    ("name", "cell", "examples"),
+    [
+        ("sources", "[doc {}]", 40),
+        ("answer_preview", "Sorry I cannot say {}", 40),
+        ("title", "A title that may be {}", 40),
+        ("messages", "[user: is {} a prime]", 14),
+    ],
+)
+def test_only_a_prompt_is_taken_for_a_repeated_example(save, name, cell, examples):
+    cells = ["" if name == "title" and row < 3 else cell.format(row // 3) for row in range(40)]
+    path = save(csv(f"id,{name},correct", ((row, cells[row], 1) for row in range(40))))
+    first, *_ = commands(run("certify", path, "--json"))
+    assert json.loads(run(*first).stdout)["n"] == examples
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (csv("step,val_loss", ((10 * e, 1 / (e + 2)) for e in range(20))), "steps of training"),
+        (csv("id,running_accuracy", ((e, 1 / (e + 2)) for e in range(20))), "may be an average"),
+        (csv("id,judged", ((e, f"{{'grade': {e}}}") for e in range(20))), "inside 'judged'"),
+        ('{"pass_rate": 0.0, "cases": []}', "has no examples"),
+    ],
+)
+def test_a_file_without_a_result_for_each_example_gets_the_reason(save, text, reason):
+    with pytest.raises(ValueError, match=reason):
+        read_table(save(text, "run.json" if text[0] == "{" else "run.csv"))
+
+
+def test_subtasks_may_share_a_few_questions_but_not_most(save):
+    def table(shift):
+        rows = ((s, f"Is {e + shift * s} so?", 1) for s in range(2) for e in range(20))
+        return read_table(save(csv("style,question,correct", rows)), by="style")
+
+    assert len(table(shift=19).cells) == 40
+    with pytest.raises(ValueError, match="the same 'question' in several subtasks"):
+        table(shift=0)
+
+
 def test_the_last_word_of_a_name_gives_the_direction(save):
     path = save("id,gpt4_correct,no_error\nx,1,0\nw,0,0\n")
     with pytest.raises(ValueError, match="'gpt4_correct' higher is better"):

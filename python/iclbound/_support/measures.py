@@ -10,6 +10,7 @@ _HIGHER = {
 _LOWER = {"error", "errors", "loss", "losses", "wrong", "incorrect", "fail", "failed"}
 # A score may be one of toxicity.
 _EITHER = {"score", "scores", "result", "grade"}
+_HARMS = ("hallucinat", "toxic", "harmful", "unsafe", "violat", "mistake")
 _NEGATIONS = {"no", "not", "non", "without", "never", "zero", "free", "neg", "minus"}
 _WORD = re.compile(r"[A-Z]?[a-z]+\d*|[A-Z]+\d*(?![a-z])|[^\W_]+|#")
 
@@ -42,6 +43,12 @@ def rewards_higher(name: str) -> bool | None:
     return None
 
 
+def names_a_harm(name: str) -> bool:
+    """Say whether lower is probably better under a name; some tools score the harm's absence."""
+    parts = words(name)
+    return _NEGATIONS.isdisjoint(parts) and any(word.startswith(_HARMS) for word in parts)
+
+
 def check_direction(names: Iterable[str], values: str) -> None:
     """Refuse `values` that contradict the name of a column of results."""
     lower_is_better = values in ("errors", "losses")
@@ -51,5 +58,5 @@ def check_direction(names: Iterable[str], values: str) -> None:
             fitting = "correct or scores" if lower_is_better else "errors or losses"
             raise ValueError(
                 f"values is {values!r}, but in a column named {name!r} {better} is better: "
-                f"use {fitting}, or rename the column"
+                f"use {fitting}, or leave out or rename the column"
             )

@@ -9,7 +9,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from iclbound._support.measures import rewards_higher
+from iclbound._support.measures import names_a_harm, rewards_higher
 from iclbound.cli import output
 from iclbound.readers.options import Options
 from iclbound.readers.question import Question, Suggestion
@@ -153,7 +153,9 @@ def _values(suggestion: Suggestion, given: str | None) -> str:
     """Choose --values: the direction of the names, or else the user's or the source's."""
     table, said = suggestion.table, suggestion.options.values or suggestion.table.values
     named = set(map(rewards_higher, table.measures)) - {None}
-    is_lower = False in named if named else FAILURE.get(said or "") == 1
+    columns = [name for layout in table.reading["layout"] if layout for name in layout["results"]]
+    is_lower = FAILURE[said] == 1 if said else set(map(names_a_harm, columns)) == {True}
+    is_lower = False in named if named else is_lower
     said = given if FAILURE.get(given or "") == is_lower else said
     if table.scale or said in ("losses", "scores") or (table.cells % 1 > 0).any():
         return "losses" if is_lower else "scores"

@@ -182,7 +182,8 @@ def _bad_cell(sheet: Sheet, column: Column, row: int, scale: str) -> ValueError:
     text, numbers = column.text(row), column.numbers
     problem, advice = f"is outside {scale}", "correct it, or give the range with --scale LOW HIGH"
     if cell_value(text) is None or column.kind != "numbers":
-        problem, advice = "is not a result", "correct it, or leave the column out with --ignore"
+        problem = "is not a result"
+        advice = "correct it, empty it and pass --missing fail, or leave its column out (--ignore)"
     if text == column.name:
         advice = "the header is repeated here, so delete the row"
     elif row == len(numbers) - 1 and numbers[row] == np.nansum(numbers[:row]):

@@ -324,17 +324,34 @@ class Roles:
         return bool((examples.min() > 1 or is_shared) and is_like_reruns)
 
     @cached_property
+    def _questions(self) -> list[Column]:
+        columns = self.sheet.columns
+        return [c for c in columns if called(c.name, names.QUESTION) and c.kind == "text"]
+
+    @cached_property
     def _has_distinct_questions(self) -> bool:
-        questions = (c for c in self.sheet.columns if called(c.name, names.QUESTION))
-        return any(c.kind == "text" and c.distinct == len(self.key) for c in questions)
+        return any(column.distinct == len(self.key) for column in self._questions)
+
+    def refuse_shared_questions(self) -> None:
+        """Refuse subtasks that ask the same questions, beyond a few that recur by chance."""
+        for column in self._questions if self.by else ():
+            asked = len(self.sheet.groups((*self.by, column.name)))
+            is_shared = asked >= max(1.25 * column.distinct, len(self.key))
+            if is_shared and column.name not in self.options.ignore:
+                raise ValueError(
+                    f"{self.sheet.source} has the same {column.name!r} in several subtasks, so one "
+                    "example would count several times: leave out --by or, if those are different "
+                    "examples, pass that column as --ignore"
+                )
 
     def suggests_averages(self, column: Column) -> bool:
         """Say whether a column holds accuracies, or short labels beside fractions."""
         if self.options.rows or self.options.id or self.candidate:
             return False
         if not has_short_labels(column):
-            is_accuracy = column.name in self.results and called(column.name, {"accuracy", "acc"})
-            return is_accuracy and not column.is_whole
+            is_mean = called(column.name, {"accuracy", "acc"})
+            is_mean |= names.mentions(column.name, {"running", "cumulative", "rolling"})
+            return is_mean and column.name in self.results and not column.is_whole
         if is_row_number(column) or column.in_index or self.sheet.header is False:
             is_excused = is_numbered(column) or called(column.name, names.ID - names.ROW)
         else:

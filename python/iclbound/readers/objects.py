@@ -73,7 +73,7 @@ def _vector(name: str, column: Any, as_text: bool) -> Cells | list[Any]:
         if array.ndim != 1:
             raise ValueError(
                 f"the results of {name!r} must be a vector, with one for each example, "
-                f"not shape {array.shape}"
+                f"not shape {array.shape}; for results by id, give pandas.Series(results)"
             )
         if array.dtype.kind in "biuf":
             return array
@@ -124,6 +124,8 @@ def json_sheet(source: str, content: Any, lines: list[int] | None, *, as_text: b
         if len(lists) == 1 and lists[0] and isinstance(lists[0][0], dict):
             sheet = json_sheet(source, lists[0], None, as_text=as_text)
             return sheet if as_text else _records_beside(content, sheet)
+        if lists == [[]] and not any(_queries(content)):
+            raise ValueError(f"{source} has no examples: its only list is empty")
         if len(lists) == len(parts) and len(set(map(len, lists))) == 1:
             return _sheet(source, content.items(), 1, "record", as_text)
         if all(isinstance(part, dict) and all(map(str.isdigit, part)) for part in parts):

@@ -58,6 +58,11 @@ def recipes_for(document: Any) -> list[Recipe]:
             columns = _search(recipe["columns"], document) if "columns" in recipe else None
         except (ValueError, TypeError, RecursionError):
             continue  # A function met a value of another type than this tool writes.
+        if not _search(recipe.get("finished", "@"), document):
+            raise ValueError(
+                f"this run of {recipe['tool']} broke off, and a bound needs the samples that were "
+                "under way: run it to the end"
+            )
         # A name from the file stays a name only if it cannot close the quotes around it.
         safe = [name for name in columns or () if isinstance(name, str) and not {*name} & _QUOTES]
         for column in [recipe["column"]] if "column" in recipe else dict.fromkeys(safe):

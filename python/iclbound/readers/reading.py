@@ -161,6 +161,7 @@ def _inferred(source: File | InMemory, options: Options) -> Part:
     whole = with_derived(whole, options)
     summary_rows = closing_rows(whole, options.scale or (0, 1))
     roles = Roles(whole.without_last(summary_rows), options)
+    roles.refuse_shared_questions()
     if roles.doubts or roles.may_be_transposed or not roles.results:
         raise doubt_about(roles)
     if roles.candidate and len(roles.results) > 1:

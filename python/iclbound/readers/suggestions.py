@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from iclbound._support.measures import is_measure
+from iclbound._support.measures import is_measure, names_a_harm, rewards_higher
 from iclbound.readers import names
 from iclbound.readers.derived import meaning, with_derived
 from iclbound.readers.doubt import Answer, Doubt
@@ -33,6 +33,7 @@ from iclbound.readers.wording import counted, listed, quoted
 _MOST_ALIKE = 6
 _NO_GRADES = names.ANSWER | names.STRUCTURE | names.REMARK
 _NO_PREDICTIONS = names.ID | names.GOLD | names.DETAIL | names.FLAG | names.STRUCTURE | {"score"}
+_PROMPTS = names.QUESTION | {"prompt", "messages", "conversation"}
 _OUTCOMES = {"succeeded", "successful", "success", "ok", "right", "win", "won"}
 _SUBTASKS = names.REMARK | {"task", "subtask", "dataset"}
 _OPTIONS_ON_ROWS = ("rows", "id", "candidate_column")
@@ -82,6 +83,17 @@ def _scale_of(columns: Sequence[Column]) -> tuple[int, int] | None:
     return next((scale for scale in _SCALES if scale[0] <= low and high <= scale[1]), None)
 
 
+def _unlikely_outcome(name: str) -> tuple[bool, bool]:
+    """Sort the names of one answer's measures, the likeliest result first."""
+    return not mentions(name, _OUTCOMES), rewards_higher(name) is None and not names_a_harm(name)
+
+
+def _one_direction(results: Names) -> Names:
+    """Leave out the likes of "both_wrong" beside "old_correct", as no --values suits both."""
+    directions = [higher for higher in map(rewards_higher, results) if higher is not None]
+    return tuple(name for name in results if rewards_higher(name) in (None, *directions[:1]))
+
+
 def _is_setting(column: Column) -> bool:
     """Say whether a column's name or its cells are those of models or settings."""
     has_models = has_short_labels(column) and any(map(names.names_a_model, column.sample))
@@ -92,10 +104,12 @@ def _may_be_grades(column: Column) -> bool:
     return 1 < column.distinct <= FEW_VALUES and not called(column.name, _NO_GRADES)
 
 
+def _holds_objects(column: Column, brackets: str = "[{") -> bool:
+    return bool(column.sample) and all(text[0] in brackets for text in column.sample)
+
+
 def _may_be_shared(column: Column) -> bool:
-    """Say whether cells repeat too often for chance, or are sentences and not lists."""
-    if any(text.startswith(("[", "{")) for text in column.sample):
-        return False
+    """Say whether cells repeat too often for chance, or are sentences."""
     is_sentence = column.kind == "text" and not has_short_labels(column)
     return is_sentence or 3 * column.distinct <= 2 * len(column.cells)
 
@@ -138,6 +152,8 @@ class _Guesses:
         signs = [f"{quoted(c.name)} names what was run" for c in self._averaged() if _is_setting(c)]
         if not (has_verdicts or has_questions or options.id):
             signs += [f"{quoted(c.name)} counts examples" for c in counts if c.is_whole]
+            steps = (name for name in roles.id if called(name, {"epoch", "step"}))
+            signs += [f"{quoted(name)} counts steps of training" for name in steps]
         signs += ["it has one row"] if self.rows == 1 and self._averaged() else []
         if signs and not any(map(names.is_question_name, self.results)):
             return f"Its rows look like averages, as {signs[0]}.\n{_AVERAGES}"
@@ -146,6 +162,8 @@ class _Guesses:
             return None
         if empty := [name for name in roles.results if self.column[name].is_empty]:
             return f"{quoted(empty[0])} is empty: fill it with numbers first."
+        if packed := [column.name for column in roles.free if _holds_objects(column, "{")]:
+            return f"If it lies inside {quoted(packed[0])}, give it a column of its own."
         is_graded = any(ends_in_result(column.name) for column in self.others)
         if not is_graded and (answers := self._answers()):
             return (
@@ -232,9 +250,11 @@ class _Guesses:
 
     def _drafts(self) -> Iterator[tuple[Names, dict[str, Any]]]:
         """Yield the results and the options that say what the rows are."""
-        choices, transposed = list(self._results()), self._transposed()
+        choices = [(_one_direction(results), scale) for results, scale in self._results()]
+        transposed = self._transposed()
         if self._graded:
             phrases, is_clear = self._graded
+            choices = [c for c in choices if not any(map(names.is_not_a_candidate, c[0]))]
             choices.insert(0 if is_clear else 1, (phrases, {}))
         if (
             transposed
@@ -302,10 +322,12 @@ class _Guesses:
             yield from scaled
         # Several results beside one answer are its measures, not candidates.
         has_one_answer = not roles.doubts.keys().isdisjoint(self._answers())
-        if results[1:] and (is_long or has_one_answer):
-            yield (max(results, key=lambda name: mentions(name, _OUTCOMES)),), {}
+        measures = sorted(results, key=_unlikely_outcome)[:3]
+        measures = measures if results[1:] and (is_long or has_one_answer) else []
         if results:
+            yield from (((name,), {}) for name in measures[:1])
             yield results, {}
+            yield from (((name,), {}) for name in measures[1:])
         units = [c.name for c in self.others if roles.is_in_range(c) and not c.is_empty]
         units = [name for name in units if not mentions(name, _COUNTS)]
         every = tuple(name for name in self.column if name in {*results, *units})
@@ -385,6 +407,8 @@ class _Guesses:
             for column in others
             if (column.kind == "text" or column.is_whole) and 1 < column.distinct < self.rows
             if column.distinct > min(FEW_VALUES, self.rows**0.5) or self._is_named_id(column)
+            if all(column.texts.labels)
+            if column.groups.even or mentions(column.name, _PROMPTS) or not _holds_objects(column)
         ]
         return sorted(shared, key=lambda c: (not self._is_named_id(c), -c.distinct))
 
@@ -398,7 +422,8 @@ class _Guesses:
         if 3 * column.distinct > 2 * self.rows:
             return False
         is_text = column.kind == "text" and not has_short_labels(column)
-        is_text &= not mentions(column.name, {"detail", "notes", "reason", "response"})
+        is_text &= not mentions(column.name, {"detail", "notes", "reason"})
+        is_text &= column.name not in self._answers()
         is_regular = column.groups.even and not called(column.name, names.REMARK | names.STRUCTURE)
         is_in_blocks = called(column.name, names.GOLD) and column.groups.changes < column.distinct
         return self._is_named_id(column) or is_text or is_regular or is_in_blocks
