@@ -60,6 +60,10 @@ TABLES = {
         1,
         0.2,
     ),
+    "numbered samples inside the id": (
+        csv("id,correct", ((f"{e}_{t}", x) for e, t, x in RUNS)),
+        *(10, 1, 0.2),
+    ),
     "models inside the id": (
         csv("id,correct", ((f"{['gpt-4o', 'llama3', 'x', 'z'][t]}/{e}", x) for e, t, x in RUNS)),
         *(10, 4, 0.2),
@@ -317,6 +321,9 @@ def test_only_a_prompt_is_taken_for_a_repeated_example(save, name, cell, example
         (csv("step,val_loss", ((10 * e, 1 / (e + 2)) for e in range(20))), "steps of training"),
         (csv("id,running_accuracy", ((e, 1 / (e + 2)) for e in range(20))), "may be an average"),
         (csv("id,judged", ((e, f"{{'grade': {e}}}") for e in range(20))), "inside 'judged'"),
+        (csv("id,status,response", ((e, "success", f"No {e}") for e in range(20))), "grade the"),
+        (csv("id,status", ((e, "SUCCESS") for e in range(20))), "only that the call ran"),
+        (csv("threshold,recall", ((e / 20, 1 - e / 20) for e in range(20))), "like a setting"),
         ('{"pass_rate": 0.0, "cases": []}', "has no examples"),
     ],
 )
@@ -333,6 +340,21 @@ def test_subtasks_may_share_a_few_questions_but_not_most(save):
     assert len(table(shift=19).cells) == 40
     with pytest.raises(ValueError, match="the same 'question' in several subtasks"):
         table(shift=0)
+
+
+def test_gaps_are_offered_as_failures_only_where_that_is_safe(save):
+    whole, part = (save(csv("id,correct", ((e, 1) for e in range(n))), f"{n}.csv") for n in (9, 8))
+    gate = ("--values", "correct", "--max-regression", "0.9")
+    [command] = commands(run("compare", part, "--baseline", whole, *gate))
+    assert run(*command).exit_code == 0
+    for words in [
+        ("compare", whole, "--baseline", part, *gate),
+        ("compare", part, "--baseline", whole, *gate[:2]),
+        ("rank", part, whole, *gate[:2]),
+        ("certify", part, whole, "--two-sided", *gate[:2]),
+    ]:
+        refusal = run(*words)
+        assert not commands(refusal) and "rerun those examples" in refusal.output
 
 
 def test_the_last_word_of_a_name_gives_the_direction(save):

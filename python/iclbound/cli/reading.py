@@ -97,6 +97,7 @@ reader_options = output.together(
 )
 
 _GATES = ("max_risk", "min_score", "max_regression")
+_RERUN = "This bound would be unsafe with --missing fail, so rerun those examples."
 
 
 def read_files(files: Sequence[str], columns: Mapping[str, str] | None = None) -> Table:
@@ -108,9 +109,23 @@ def read_files(files: Sequence[str], columns: Mapping[str, str] | None = None) -
     try:
         return read(files, Options.of(keywords))
     except Question as question:
-        usable = [each for each in question.suggestions if _suits(each, given, files)]
-        ways = [_way(context, each) for each in usable or question.suggestions[:1]]
+        safe = [each for each in question.suggestions if not _needs_reruns(context, each, files)]
+        if question.suggestions and not safe:
+            raise ValueError(f"{question.doubts}\n{_RERUN}") from None
+        usable = [each for each in safe if _suits(each, given, files)]
+        ways = [_way(context, each) for each in usable or safe[:1]]
         raise ValueError(question.worded(ways)) from None
+
+
+def _needs_reruns(context: click.Context, suggestion: Suggestion, files: Sequence[str]) -> bool:
+    """Say whether a reading counts gaps as failures where the command could not."""
+    table, given = suggestion.table, context.params
+    if "baseline" not in given:
+        is_two_sided = given.get("two_sided") or context.info_name == "rank"
+        return bool(table.failures_filled and is_two_sided)
+    baseline = dict(zip(files, table.names, strict=False)).get(given["baseline"], given["baseline"])
+    is_unsafe = given["max_regression"] is None or baseline in table.incomplete
+    return bool(table.failures_filled and is_unsafe)
 
 
 def _suits(suggestion: Suggestion, given: Mapping[str, Any], files: Sequence[str]) -> bool:
@@ -132,7 +147,7 @@ def _way(context: click.Context, suggestion: Suggestion) -> tuple[str, str]:
             remarks.append(f"where {'lower' if FAILURE[values] else 'higher'} is better")
     if len(set(Counter(table.ids or ()).values())) > 1 and not table.clusters:
         changes["clusters"] = True
-        remarks.append("as clusters whose sizes do not depend on the results")
+        remarks.append("if no row is there because of a result, as a retry would be")
     is_gate = any(given.get(name) is not None for name in _GATES)
     is_settled = any(given.get(name) for name in ("pick", "require", "mixture"))
     if is_gate and not is_settled and len(table.names) > 1 + ("baseline" in given):

@@ -70,7 +70,7 @@ def compound(column: Column, *, questions_differ: bool) -> Compound | None:
             is_found = is_full and len(runs) < len(examples) and not questions_differ
         if is_found:
             example, run = (f"{column.name} {each} {which} {mark}" for each in (other, side))
-            return Compound(example, None if is_rerun else run)
+            return Compound(example, None if is_rerun or all(map(str.isdigit, runs)) else run)
     return None
 
 
@@ -86,6 +86,7 @@ def _likely_cuts(column: Column) -> Iterator[tuple[str, str, str, bool, bool]]:
         )
         is_named = any(map(names.names_a_model, runs))
         are_ids = all(re.search(r"\d", rest) and not _FILE_NUMBER.fullmatch(rest) for rest in rests)
+        are_ids |= all(map(str.isdigit, [*runs, *rests]))
         if len(runs) > 1 and (
             is_rerun or (len(runs) <= _MOST_CANDIDATES and (is_named or are_ids))
         ):

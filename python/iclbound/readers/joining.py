@@ -41,7 +41,8 @@ def side_by_side(tables: Sequence[Table], labels: Sequence[str], missing: str) -
         if part.min() > parts[0].max():
             raise ValueError(
                 f"{labels[0]} and {label} have no example in common; several files must be "
-                "several candidates on the same examples, named alike (see --id)"
+                "several candidates on the same examples, named alike (see --id). If they are "
+                "parts of one run, join them into one file"
             )
     runs = list(map(_Run, labels, parts, (table.cells for table in tables)))
     names = tuple(chain.from_iterable(table.names for table in tables))

@@ -172,6 +172,8 @@ class Roles:
         name, several = column.name, len(self.results) > 1
         if self.suggests_averages(column):
             return "holds fractions, so each row may be an average over examples"
+        if names.mentions(name, {"status", "state"}) and "success" in map(str.lower, column.sample):
+            return "may say only that the call ran, and not that its answer was right"
         if self.value:
             return "may be a prediction's confidence" if self._may_be_confidence(column) else None
         if column.is_empty:

@@ -47,6 +47,7 @@ SUMMARY = _set(
     summe gesamt mittelwert moyenne"""
 )
 STRUCTURE = SETTING | RERUN | SUMMARY | _set("step iteration fold weight frequency occurrence")
+STRUCTURE |= _set("threshold oracle any")
 FLAG = _set(
     """success ok error errored result fail failed valid invalid timeout timed_out truncated
     finished completed done cached skipped status refused refusal"""
