@@ -15,22 +15,28 @@ def problem():
     return policy.optimal(current, np.zeros(12), 1.0), teacher, reward
 
 
-def rollouts(source, shape):
+def rollouts(source, shape, seed=1):
     current, teacher, reward = problem()
     sampler = np.exp(teacher if source == "teacher" else current)
-    drawn = np.random.default_rng(1).choice(12, shape, p=sampler)
+    drawn = np.random.default_rng(seed).choice(12, shape, p=sampler)
     return current[drawn], teacher[drawn], reward[drawn]
 
 
-@pytest.mark.parametrize("source", ["teacher", "current"])
-def test_estimates_are_centred_and_their_errors_are_near_the_true_spread(source):
-    truth = policy.decompose(*problem(), 0.7)
-    found = policy.decompose_samples(*rollouts(source, (600, 1000)), 0.7, sampled_from=source)
+# The errors allow for what was never drawn, which is most if the teacher drew nothing.
+@pytest.mark.parametrize(
+    "sources, widest",
+    [(["teacher", "current"], 2.5), (["teacher"], 2.5), (["current"], 10)],
+    ids=str,
+)
+def test_estimates_are_centred_and_their_errors_cover_the_true_spread(sources, widest):
+    truth, each = policy.decompose(*problem(), 0.7), 1000 // len(sources)
+    drawn = [rollouts(source, (600, each), seed) for seed, source in enumerate(sources, 1)]
+    names = np.repeat(sources, each)
+    found = policy.decompose_samples(*np.concatenate(drawn, -1), 0.7, sampled_from=names)
     for field in FIELDS:
         misses = getattr(found, field) - getattr(truth, field)
         assert abs(misses.mean()) < 0.2 * misses.std(), field
-        # The errors also allow for what was never drawn, so they are wider than the spread.
-        assert 0.5 < (misses / getattr(found, f"{field}_se")).std() < 1.1, field
+        assert 1 / widest < (misses / getattr(found, f"{field}_se")).std() < 1.1, field
     assert found.reward_gap + 0.7 * found.kl_excess == pytest.approx(0.7 * found.variational_gap)
     assert found.optimal_objective - found.objective == pytest.approx(0.7 * found.variational_gap)
     assert (found.effective_samples > 300).all() and (found.effective_samples < 1000).all()
@@ -98,6 +104,21 @@ def test_a_declared_range_allows_for_a_part_that_chance_hides(source, other):
             miss = abs(found.variational_gap - truth.variational_gap)
             covered.append(miss < 3 * found.variational_gap_se)
     assert len(covered) > 20 and np.mean(covered) >= 0.95
+
+
+@pytest.mark.parametrize("source, other", [("teacher", "current"), ("current", "teacher")])
+def test_without_a_range_the_errors_allow_for_a_hidden_part_with_familiar_rewards(source, other):
+    random, hidden = np.random.default_rng(0), np.arange(1000) < 50
+    logits = {source: 0.7 * random.standard_normal(1000) - 8 * hidden, other: np.zeros(1000)}
+    current, teacher = (policy.optimal(logits[name], 0 * hidden, 1.0) for name in sorted(logits))
+    reward = np.where(hidden, 1, random.random(1000) < 0.3)
+    truth, covered = policy.decompose(current, teacher, reward, 1.0), []
+    for run in draw(current, teacher, reward, [source] * 1000, 100):
+        with contextlib.suppress(ValueError):
+            found = policy.decompose_samples(*run, 1.0, sampled_from=source)
+            misses = {name: abs(getattr(found, name) - getattr(truth, name)) for name in FIELDS}
+            covered.append(all(x < 3 * getattr(found, f"{name}_se") for name, x in misses.items()))
+    assert len(covered) > 50 and np.mean(covered) >= 0.95
 
 
 def test_rollouts_are_taken_to_be_the_teachers_only_if_they_plainly_are():

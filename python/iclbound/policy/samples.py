@@ -65,13 +65,12 @@ class _Weights(NamedTuple):
         variance = np.maximum(1 / self.effective - 1 / self.shares.shape[-1], 0.0)
         return np.asarray(np.exp(self.log_mean) * np.sqrt(variance))
 
-    def unseen(self, own: Floats, cautious: bool) -> Floats:
+    def unseen(self, own: Floats) -> Floats:
         """The share of the policy that may be unlike every rollout, `own` of which it drew.
 
-        Chance can both cause a shortfall and hide one. To be `cautious` is to allow for the second.
+        Chance can hide a shortfall, so this allows for one that the weights do not show.
         """
-        missing = np.maximum(self.shortfall + (self.error if cautious else -self.error), 0.0)
-        return np.minimum(missing + 2 / self.effective, 2 / np.maximum(own, 2))
+        return np.minimum(self.shortfall + self.error + 2 / self.effective, 2 / np.maximum(own, 2))
 
     @property
     def falls_short(self) -> Mask:
@@ -156,8 +155,7 @@ def decompose_samples(
             on_reward, on_kl, on_optimal_reward, optimal.shares - current.shares, beta
         )
         spreads = np.concatenate([_spread(each, from_teacher) for each in influences], -1)
-        cautious, count = declared is not None, reward.shape[-1]
-        unseen = teacher.unseen(by_teacher, cautious), current.unseen(by_current, cautious)
+        unseen, count = (teacher.unseen(by_teacher), current.unseen(by_current)), reward.shape[-1]
         shifts = _largest_shifts(*unseen, count, optimal_reward, log_z, low, high, beta)
         # Three errors then reach over the whole shift, and over two spreads beyond it.
         errors = np.nan_to_num(np.hypot(spreads, shifts / 2), nan=np.inf, posinf=np.inf)
