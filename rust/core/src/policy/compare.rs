@@ -13,7 +13,8 @@ use super::weights::constants;
 use crate::float::vector::Precision;
 use crate::float::{dispatch, exp, ln};
 
-/// `f32` lanes raise weights to exp(-60). With a -y above this, that might matter.
+/// `f32` lanes raise a smaller weight to exp(-60), which adds that times ln(p / q) to the KL.
+/// A row with a larger log-ratio than this is redone in `f64`.
 const STEEPEST_NARROW_DROP: f64 = 1e10;
 /// The search for the best action rounds. If a log-weight exceeds this, or a mass is below the
 /// next, it was too far off.
