@@ -357,6 +357,12 @@ def test_gaps_are_offered_as_failures_only_where_that_is_safe(save):
         assert not commands(refusal) and "rerun those examples" in refusal.output
 
 
+def test_grading_comes_before_a_score_of_something_else(save):
+    rows = ((e, "ab"[e % 2], "ab"[e % 2 and e > 4], e / 20) for e in range(20))
+    path = save(csv("id,expected_type,predicted_type,top_score", rows))
+    assert "predicted_type equals expected_type" in commands(run("certify", path))[0]
+
+
 def test_the_last_word_of_a_name_gives_the_direction(save):
     path = save("id,gpt4_correct,no_error\nx,1,0\nw,0,0\n")
     with pytest.raises(ValueError, match="'gpt4_correct' higher is better"):

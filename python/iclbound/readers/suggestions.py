@@ -139,7 +139,9 @@ class _Guesses:
             for column in (*map(self.column.__getitem__, roles.id), *self.others)
             if has_short_labels(column) and column.never_repeats
         ]
-        self.has_named_result = any(ends_in_result(n) and n not in roles.doubts for n in filled)
+        # A "top_score" may be a retriever's, where a "gpt4_correct" is a grade.
+        grades = (n for n in filled if is_measure(n) or rewards_higher(n) is not None)
+        self.has_named_result = any(ends_in_result(n) and n not in roles.doubts for n in grades)
 
     def why_no_results(self) -> str | None:
         """Say what the table holds instead, where no option has claimed otherwise."""
