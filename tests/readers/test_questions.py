@@ -465,3 +465,17 @@ def test_a_log_on_the_only_line_of_a_jsonl_file_is_read_as_a_log(tmp_path):
     path = tmp_path / "log.jsonl"
     path.write_text(json.dumps({"status": "success", "eval": spec, "samples": samples}) + "\n")
     assert read_table(path).cells.ravel().tolist() == [1, 0] * 3
+
+
+@pytest.mark.parametrize("first_of_two, is_offered", [(0, False), (None, True)])
+def test_the_mean_of_unequal_rows_is_not_offered_if_only_failures_were_run_again(
+    tmp_path, first_of_two, is_offered
+):
+    again = [(e, 1, e % 3 % 2 if first_of_two is None else first_of_two) for e in range(0, 60, 2)]
+    last = [(e, 2 - e % 2, int(e % 5 > 0)) for e in range(60)]
+    path = tmp_path / "results.csv"
+    path.write_text(csv("id,go,correct", sorted(again + last)))
+    result = run("certify", path, "--values", "correct")
+    means = [words for words in commands(result) if "--clusters" in words and "go" in words[-1]]
+    assert bool(means) == is_offered
+    assert ("Only failures" in result.output) != is_offered

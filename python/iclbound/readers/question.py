@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
+
 from iclbound.readers.doubt import Doubt
 from iclbound.readers.options import Options
 from iclbound.readers.wording import counted, listed
@@ -11,6 +13,7 @@ from iclbound.table import Table
 
 _MOST_SUGGESTIONS = 3
 _MOST_ANSWERS = 8
+_BEYOND_CHANCE = 1e-3
 
 
 class Suggestion(NamedTuple):
@@ -50,6 +53,20 @@ class Question(ValueError):
         return self.doubts + "".join(lines)
 
 
+def _refuse_retries(table: Table) -> None:
+    """Offer no reading in which examples were run again only after one and the same result."""
+    if table.ids is None:
+        return
+    last = list({id: row for row, id in enumerate(table.ids)}.values())
+    earlier = np.delete(table.cells, last, axis=0)
+    is_uniform = len(earlier) > 0 and (earlier == earlier[0]).all()
+    if is_uniform and np.mean(table.cells[last] == earlier[0]) ** len(earlier) < _BEYOND_CHANCE:
+        raise ValueError(
+            "Only failures seem to have been run again, so an example's mean would flatter: "
+            "save each example's first row alone."
+        )
+
+
 def asked(
     doubt: Doubt, options: Options, read: Callable[[Options], Table], call: Callable[[Options], str]
 ) -> Question:
@@ -58,7 +75,8 @@ def asked(
 
     def readings(options: Options, is_likeliest: bool) -> Iterator[Suggestion]:
         try:
-            yield Suggestion(options, read(options))
+            _refuse_retries(table := read(options))
+            yield Suggestion(options, table)
         except ValueError as error:
             if is_likeliest and str(error) not in messages:
                 messages.append(str(error))
