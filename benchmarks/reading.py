@@ -18,6 +18,9 @@ import pandas as pd
 from harness import Row, Work, race, tenfold
 from iclbound.readers import read_records, read_table, table_from_frame
 
+# By default pandas parses a large CSV file on every core.
+pd.set_option("mode.max_threads", 1)
+
 EXAMPLE = Path(__file__).parents[1] / "examples" / "gpt2_sst2_errors.csv"
 LOSSES = np.random.default_rng(0).random((10_000, 20))
 ERRORS = (LOSSES < 0.2).astype(int)
