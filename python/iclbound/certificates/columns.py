@@ -15,6 +15,7 @@ from iclbound.certificates.checked import INDEPENDENT
 from iclbound.certificates.fields import Count, Share
 from iclbound.certificates.inputs import Ids, TableLike, as_table, is_path
 from iclbound.certificates.rereading import Record, recorded_table
+from iclbound.certificates.subtasks import has_subtasks
 from iclbound.table import Table
 
 
@@ -91,7 +92,7 @@ def refuse_repeats(table: Table, kind: type[ValueError] = ValueError) -> None:
             f"there are {len(table.ids):,} rows for {len(set(table.ids)):,} examples, and this "
             "bound needs independent rows: keep one for each example, whatever its result"
         )
-    if len(set(table.subtasks or ())) > 1:
+    if has_subtasks(table):
         raise kind("this bound needs examples from one source: give one subtask at a time")
 
 

@@ -16,7 +16,7 @@ from iclbound._support.checks import probability, whole_number
 from iclbound._support.printing import escape_controls
 from iclbound._support.repeats import copied_rows
 from iclbound._support.subnormals import keeps_subnormals
-from iclbound.certificates.arguments import candidates_tried, check_size
+from iclbound.certificates.arguments import candidates_tried, check_size, checked_seed, shuffler
 from iclbound.certificates.checked import check_table, checked_units, declared
 from iclbound.certificates.gate import Gate, requested_gate
 from iclbound.certificates.methods.binomial import Binomial
@@ -123,14 +123,13 @@ def choose(
         gate.check(units)
         share = core.share_of(delta, tried)
         allowed = allowed_loss(gate.greatest_risk(units), n, share, units.is_rate)
-    seed = whole_number("seed", seed, 0, 2**32 - 1)
+    seed = checked_seed(seed)
     if concurrency is not None:
         concurrency = whole_number("concurrency", concurrency)
     if batch_size is not None:
         batch_size = whole_number("batch_size", batch_size)
     _check_failures(failures)
-    # Unlike Generator's, the stream of RandomState is the same in every version of NumPy.
-    order = np.random.RandomState(seed).permutation(n).tolist()
+    order = shuffler(seed).permutation(n).tolist()
 
     fixed = {**(settings or {}), "values": units.values, "scale": units.scale}
     with (

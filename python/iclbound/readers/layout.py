@@ -321,8 +321,7 @@ class Roles:
         # Examples share a short answer by chance, but hardly a sentence, or only with neighbours.
         is_shared = called(column.name, names.GOLD) and examples.mean() > 1.5
         is_in_blocks = column.groups.changes < column.distinct
-        is_sentence = column.kind == "text" and not has_short_labels(column)
-        is_shared &= is_sentence or is_in_blocks
+        is_shared &= has_sentences(column) or is_in_blocks
         return bool((examples.min() > 1 or is_shared) and is_like_reruns)
 
     @cached_property
@@ -400,6 +399,11 @@ def is_numbered(column: Column) -> bool:
     """Say whether cells are numbers, hashes or like "run2", where candidates would have names."""
     stems = {re.sub(r"\d+", "", text) for text in column.sample}
     return len(stems) <= 1 or all(map(_HASH.fullmatch, column.sample))
+
+
+def has_sentences(column: Column) -> bool:
+    """Say whether a column holds text that is longer than names."""
+    return column.kind == "text" and not has_short_labels(column)
 
 
 def has_short_labels(column: Column) -> bool:

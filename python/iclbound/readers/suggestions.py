@@ -21,6 +21,7 @@ from iclbound.readers.layout import (
     Names,
     Roles,
     crosses,
+    has_sentences,
     has_short_labels,
     is_counter,
     is_numbered,
@@ -110,8 +111,7 @@ def _holds_objects(column: Column, brackets: str = "[{") -> bool:
 
 def _may_be_shared(column: Column) -> bool:
     """Say whether cells repeat too often for chance, or are sentences."""
-    is_sentence = column.kind == "text" and not has_short_labels(column)
-    return is_sentence or 3 * column.distinct <= 2 * len(column.cells)
+    return has_sentences(column) or 3 * column.distinct <= 2 * len(column.cells)
 
 
 def _agreement(answers: Column, gold: Column) -> tuple[float, float]:
@@ -151,12 +151,12 @@ class _Guesses:
         counts = [c for c in roles.free if names.counts_examples(c.name) and c.extent[1] > 1]
         has_verdicts = bool(roles.results) and not roles.has_fractions
         has_questions = any(called(c.name, names.QUESTION) for c in roles.free if c.kind == "text")
-        signs = [f"{quoted(c.name)} names what was run" for c in self._averaged() if _is_setting(c)]
+        signs = [f"{quoted(c.name)} names what was run" for c in self._averaged if _is_setting(c)]
         if not (has_verdicts or has_questions or options.id):
             signs += [f"{quoted(c.name)} counts examples" for c in counts if c.is_whole]
             steps = (name for name in roles.id if called(name, {"epoch", "step"}))
             signs += [f"{quoted(name)} counts steps of training" for name in steps]
-        signs += ["it has one row"] if self.rows == 1 and self._averaged() else []
+        signs += ["it has one row"] if self.rows == 1 and self._averaged else []
         if signs and not any(map(names.is_question_name, self.results)):
             return f"Its rows look like averages, as {signs[0]}.\n{_AVERAGES}"
         columns = map(self.column.__getitem__, self.results)
@@ -167,7 +167,7 @@ class _Guesses:
         if packed := [column.name for column in roles.free if _holds_objects(column, "{")]:
             return f"If it lies inside {quoted(packed[0])}, give it a column of its own."
         is_graded = any(ends_in_result(column.name) for column in self.others)
-        if not is_graded and (answers := self._answers()):
+        if not is_graded and (answers := self._answers):
             return (
                 f"No column says whether {quoted(answers[0])} was right: grade the answers first, "
                 "or name the column of results with --value-column."
@@ -179,6 +179,7 @@ class _Guesses:
         is_detail = called(column.name, names.STATUS | names.DETAIL | names.CONFIDENCE)
         return bool(is_detail or is_rare_error)
 
+    @cached_property
     def _answers(self) -> list[str]:
         """Name the columns that hold a model's answers."""
         words = names.PREDICTION | {"response", "output", "completion", "answer", "reply"}
@@ -203,7 +204,7 @@ class _Guesses:
             return
         elif any(map(names.is_not_a_candidate, self.results)) or self._may_be_ungraded():
             yield "A result must say whether the answer was right: if no column does, add one."
-        if self._averaged() or (is_named and not roles.results):
+        if self._averaged or (is_named and not roles.results):
             yield _AVERAGES
         is_beside_flag = self._is_status(self.results) and not options.columns
         unusable = [
@@ -239,6 +240,7 @@ class _Guesses:
         phrases = tuple(f"{name} equals {gold.name}" for name in named or alike)
         return (phrases, is_clear) if phrases else None
 
+    @cached_property
     def _averaged(self) -> list[Column]:
         """Return the columns that suggest a table of averages."""
         return list(filter(self.roles.suggests_averages, self.roles.free))
@@ -268,7 +270,7 @@ class _Guesses:
             yield from ((results, scale | rows) for rows in list(self._rows(results))[:3])
         for results, scale in choices[1:]:
             yield results, scale | next(self._rows(results))
-        if transposed and (self.roles.may_be_transposed or self._averaged()):
+        if transposed and (self.roles.may_be_transposed or self._averaged):
             yield transposed
 
     def _transposed(self) -> tuple[Names, dict[str, Any]] | None:
@@ -323,7 +325,7 @@ class _Guesses:
         if not results or (not roles.value and (is_named or self._is_status(results))):
             yield from scaled
         # Several results beside one answer are its measures, not candidates.
-        has_one_answer = not roles.doubts.keys().isdisjoint(self._answers())
+        has_one_answer = not roles.doubts.keys().isdisjoint(self._answers)
         measures = sorted(results, key=_unlikely_outcome)[:3]
         measures = measures if results[1:] and (is_long or has_one_answer) else []
         if results:
@@ -381,9 +383,8 @@ class _Guesses:
                 yield id | {"candidate_column": ",".join((*roles.candidate, splitting[0].name))}
         else:
             # With no id to go by, equal blocks or cycles of rows are matched by their order.
-            for column in [c for c in few if self._is_in_blocks_or_cycles(c) and not options.id][
-                :1
-            ]:
+            regular = [c for c in few if self._is_in_blocks_or_cycles(c) and not options.id]
+            for column in regular[:1]:
                 if called(column.name, names.REMARK | names.ANSWER) or ends_in_result(column.name):
                     continue
                 if self._is_rerun(column) or len(results) > 1:
@@ -423,9 +424,9 @@ class _Guesses:
         # Independent draws may repeat a text now and then.
         if 3 * column.distinct > 2 * self.rows:
             return False
-        is_text = column.kind == "text" and not has_short_labels(column)
+        is_text = has_sentences(column)
         is_text &= not mentions(column.name, {"detail", "notes", "reason"})
-        is_text &= column.name not in self._answers()
+        is_text &= column.name not in self._answers
         is_regular = column.groups.even and not called(column.name, names.REMARK | names.STRUCTURE)
         is_in_blocks = called(column.name, names.GOLD) and column.groups.changes < column.distinct
         return self._is_named_id(column) or is_text or is_regular or is_in_blocks
@@ -438,7 +439,7 @@ class _Guesses:
     def _completed(self, results: Names, draft: dict[str, Any]) -> Answer | None:
         """Declare these results, and leave out whatever else would still be in doubt."""
         answer: dict[str, Any] = {**draft, "keep": (), "ignore": ()}
-        if (self._averaged() or self.roles.may_be_transposed) and draft.keys().isdisjoint(
+        if (self._averaged or self.roles.may_be_transposed) and draft.keys().isdisjoint(
             _OPTIONS_ON_ROWS
         ):
             answer["rows"] = "examples"
